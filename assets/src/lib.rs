@@ -5,3 +5,6 @@
 
 /// The `hybrid` engine's network, as safetensors.
 pub static GAIN_NET: &[u8] = include_bytes!("../gain-net.safetensors");
+
+/// The demo's clip, as FLAC: a synthetic voice over a fan, mains hum and a phone that rings three times.
+pub static DEMO_CLIP: &[u8] = include_bytes!("../demo.flac");
