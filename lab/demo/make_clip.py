@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Makes the demo clip and the tests' speech fixture: a synthetic voice over synthesised noises.
 
     pip install piper-tts==1.8.0 huggingface_hub scipy soundfile
@@ -44,7 +43,7 @@ RING_S = 1.3
 
 
 def at_level(samples: Samples, dbfs: float) -> Samples:
-    return samples * (10 ** (dbfs / 20) / samples.std())
+    return samples * float(10 ** (dbfs / 20) / samples.std())
 
 
 def speak(voice: PiperVoice, script: list[tuple[float, str]]) -> Samples:
