@@ -1,0 +1,11 @@
+//! Offline tools around the Hushmark engine: training, baselines and the papers' experiments.
+
+pub mod audio;
+pub mod baselines;
+pub mod kmeans;
+pub mod level;
+pub mod measures;
+pub mod pesq;
+pub mod picture;
+pub mod stft;
+pub mod table;

@@ -1,0 +1,19 @@
+//! The lab's command line: one subcommand for each model to train and each experiment to remake.
+
+use anyhow::Result;
+use clap::Parser;
+use hushmark_lab as lab;
+
+/// Trains Hushmark's models and remakes its experiments. Recordings are read through ffmpeg.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Print the ITU-T P.56 active speech level of a recording
+    Level { recording: std::path::PathBuf },
+}
+
+fn main() -> Result<()> {
+    match Command::parse() {
+        Command::Level { recording } => lab::level::print(&recording),
+    }
+}
