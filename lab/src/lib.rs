@@ -9,3 +9,4 @@ pub mod pesq;
 pub mod picture;
 pub mod stft;
 pub mod table;
+pub mod thesis;

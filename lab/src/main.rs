@@ -10,10 +10,13 @@ use hushmark_lab as lab;
 enum Command {
     /// Print the ITU-T P.56 active speech level of a recording
     Level { recording: std::path::PathBuf },
+    /// Remake the tables and pictures of Bai's thesis
+    Thesis(lab::thesis::Options),
 }
 
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Level { recording } => lab::level::print(&recording),
+        Command::Thesis(options) => lab::thesis::run(&options),
     }
 }

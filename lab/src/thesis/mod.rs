@@ -1,0 +1,46 @@
+//! The experiments of Bai's thesis, on any folder of recordings.
+
+pub mod comparison;
+pub mod corpus;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::baselines;
+use crate::stft::Stft;
+use comparison::Method;
+use corpus::Corpus;
+
+/// The thesis's framing (section 3.6): 32 ms frames at 16 kHz.
+pub const RATE_HZ: u32 = 16_000;
+pub const FRAME_SAMPLES: usize = 512;
+/// The model sizes that its tables compare.
+pub const STATE_COUNTS: [usize; 3] = [2, 3, 4];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A folder of clean speech
+    #[arg(long)]
+    speech: PathBuf,
+    /// A folder of noises; each becomes a column, beside white noise
+    #[arg(long)]
+    noises: PathBuf,
+    /// Where the pictures go
+    #[arg(long, default_value = "target/thesis")]
+    out: PathBuf,
+}
+
+/// Prints the tables and draws the pictures.
+pub fn run(options: &Options) -> Result<()> {
+    let corpus = Corpus::read(&options.speech, &options.noises)?;
+    std::fs::create_dir_all(&options.out).with_context(|| format!("cannot create {}", options.out.display()))?;
+    let methods = [Method::from_estimator("UM", |powers, _| baselines::gerkmann_hendriks(powers))];
+    let gains = comparison::compare(&corpus, 1.0, &methods)?;
+    println!("{}\n{}", gains.segmental_snr, gains.pesq);
+    Ok(())
+}
+
+pub fn stft() -> Stft {
+    Stft::new(FRAME_SAMPLES)
+}
