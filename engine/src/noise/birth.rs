@@ -1,0 +1,85 @@
+//! A tentative state from the frames that fit worst, and the likelihood test that it must pass: Bai, section 4.3.4.
+
+use arrayvec::ArrayVec;
+
+use super::evidence::{Evidence, Proposal};
+use super::novelty::{Fit, RECENT_FRAMES, Recent};
+use crate::math::vectorised;
+use crate::room::{Room, State};
+use crate::spectrum::BINS;
+use crate::speech::SpeechModel;
+
+/// A new state averages this many of the worst frames, down to this share of the worst misfit.
+const SEED_FRAMES: usize = 10;
+const SEED_SHARE: f32 = 0.3;
+/// Shrinks the bins that speech hid in nearly every seed.
+const SEED_PRIOR_FRAMES: f32 = 0.5;
+/// An event further than this under the speech level, -15 dB, gets no state.
+const AUDIBLE: f32 = 0.031_6;
+/// The likelihood that a state must gain, per unit of Novelty.
+const NATS_PER_NOVELTY: f32 = 32.0;
+/// A remembered state comes back if it gains this share of what one made to measure does.
+const RECALL_SHARE: f32 = 0.7;
+
+/// The recent frames, on trial for a state.
+pub struct Trial<'a> {
+    pub room: &'a Room,
+    pub recent: &'a Recent,
+    pub speech: &'a dyn SpeechModel,
+}
+
+type Frames<'a> = ArrayVec<&'a (Evidence, Fit), RECENT_FRAMES>;
+
+/// Whether a tentative state is audible, and gains enough.
+pub fn is_worthy(state: &State, gain_nats: f32, speech_level: f32, novelty: f32) -> bool {
+    state.power() >= AUDIBLE * speech_level && gain_nats >= NATS_PER_NOVELTY * novelty
+}
+
+impl Trial<'_> {
+    /// A state for the unexplained sound, and the likelihood that it gains.
+    pub fn tentative_state(&self, live_bins: usize) -> (State, f32) {
+        let state = self.seed(live_bins);
+        (state, self.gain_nats(&state, &self.recent.iter().collect()))
+    }
+
+    /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.
+    pub fn remembered_match(&self, tentative: &State) -> Option<usize> {
+        let seeds = self.seeds();
+        let gains = self.room.remembered().iter().map(|state| self.gain_nats(state, &seeds));
+        let (index, nats) = gains.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (nats >= RECALL_SHARE * self.gain_nats(tentative, &seeds)).then_some(index)
+    }
+
+    fn seeds(&self) -> Frames<'_> {
+        let mut frames: Frames = self.recent.iter().collect();
+        frames.sort_unstable_by(|a, b| b.1.misfit.total_cmp(&a.1.misfit));
+        frames.truncate(SEED_FRAMES);
+        let least_misfit = frames.first().map_or(0.0, |(_, fit)| SEED_SHARE * fit.misfit);
+        frames.retain(|(_, fit)| fit.misfit >= least_misfit);
+        frames
+    }
+
+    /// The masked mean of the seeds, less the ambience. It stands for the median of (4.23).
+    fn seed(&self, live_bins: usize) -> State {
+        let (mut spectrum, mut weights) = ([0.0; BINS], [SEED_PRIOR_FRAMES; BINS]);
+        for (frame, _) in self.seeds() {
+            vectorised!(for bin in 0..BINS {
+                spectrum[bin] += frame.mask[bin] * frame.noise[bin];
+                weights[bin] += frame.mask[bin];
+            });
+        }
+        for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.room.ambience().spectrum()) {
+            *power = *power / weight - ambience;
+        }
+        State::event(&spectrum, live_bins)
+    }
+
+    /// The first term of (4.25): what the frames gain where `state` explains them better than their own state did.
+    fn gain_nats(&self, state: &State, frames: &Frames) -> f32 {
+        let proposals = Proposal::levels(self.room.ambience(), state);
+        let gain = |(frame, fit): &&(Evidence, Fit)| {
+            proposals.iter().map(|noise| self.speech.score(frame, noise) - fit.log_likelihood).fold(0.0, f32::max)
+        };
+        frames.iter().map(gain).sum()
+    }
+}

@@ -1,0 +1,178 @@
+//! Bai's adaptive hidden Markov model of the noise, which every engine shares.
+//!
+//! One state is the ambience. Each other is an event: a spectrum on top of the ambience, at one of a few levels.
+
+mod adapt;
+mod birth;
+mod evidence;
+mod forward;
+mod level;
+mod novelty;
+mod slots;
+mod vacancy;
+
+use self::adapt::Update;
+pub use self::evidence::{Evidence, Proposal};
+use self::forward::Belief;
+use self::level::SpeechLevel;
+pub use self::novelty::RECENT_FRAMES;
+use self::novelty::{Fit, Recent};
+use self::slots::Lifecycle;
+use crate::bands::{BANDS, MEL};
+use crate::frame::Events;
+use crate::math::vectorised;
+use crate::room::{AMBIENCE, Room, SLOTS};
+use crate::settings::Settings;
+use crate::spectrum::{BINS, Spectrum, frames};
+use crate::speech::{Opinion, SpeechModel};
+
+/// An event that is less likely than this adds nothing to the estimate.
+const LEAST_POSTERIOR: f32 = 1e-6;
+
+pub struct NoiseModel {
+    room: Box<Room>,
+    live_bins: usize,
+    live_bands: usize,
+    belief: Belief,
+    speech_level: SpeechLevel,
+    recent: Recent,
+    lifecycle: Lifecycle,
+    estimate: Spectrum,
+    z: f32,
+}
+
+impl NoiseModel {
+    /// `live_bins` of each spectrum lie under Nyquist.
+    pub fn new(bin_hz: f32, live_bins: usize) -> Self {
+        let mut room = Box::<Room>::default();
+        room.retune(bin_hz);
+        let under_nyquist = MEL.centres_bins().iter().filter(|&&centre| centre < live_bins as f32).count();
+        Self {
+            estimate: *room.ambience().spectrum(),
+            room,
+            live_bins,
+            // A band reaches up to the next one's centre.
+            live_bands: if live_bins == BINS { BANDS } else { under_nyquist - 1 },
+            belief: Belief::ambience(),
+            speech_level: SpeechLevel::default(),
+            recent: Recent::new(),
+            lifecycle: Lifecycle::new(),
+            z: 0.0,
+        }
+    }
+
+    /// Forgets the audio, and keeps the room.
+    pub fn reset(&mut self) {
+        self.speech_level = SpeechLevel::default();
+        self.lifecycle.reset();
+        self.restart_belief();
+    }
+
+    pub fn load(&mut self, room: &Room) {
+        let bin_hz = self.room.bin_hz();
+        self.room.as_mut().clone_from(room);
+        self.room.retune(bin_hz);
+        self.restart_belief();
+    }
+
+    fn restart_belief(&mut self) {
+        (self.belief, self.z) = (Belief::ambience(), 0.0);
+        self.forget_recent_frames();
+        self.update_estimate();
+    }
+
+    /// For when the speech model that could rescore them has gone.
+    pub fn forget_recent_frames(&mut self) {
+        self.recent.clear();
+    }
+
+    /// Takes one frame that is not silence.
+    pub fn step(
+        &mut self,
+        power: &Spectrum,
+        opinion: &Opinion,
+        speech: &dyn SpeechModel,
+        controls: &Settings,
+        events: &mut Events,
+    ) {
+        self.speech_level.follow(power, &opinion.speech);
+        self.recent.advance().weigh(power, opinion, self.speech_level.power, self.live_bands);
+        let frame = self.recent.newest();
+        let verdict = self.belief.advance(&self.room, frame, speech);
+        let fit = Fit::new(frame, &verdict.proposal, verdict.log_likelihood);
+        if !controls.freeze {
+            let (power, posterior) = (&power[..self.live_bins], &self.belief.posterior);
+            let memory_frames = frames(controls.adaptation_s);
+            Update { power, frame, verdict: &verdict, fit: &fit, posterior, memory_frames }.apply(&mut self.room);
+        }
+        self.recent.set_newest_fit(fit);
+        self.z = self.recent.z();
+        self.update_estimate();
+        if !controls.freeze {
+            self.tend_states(verdict.slot, events);
+            self.consider_birth(opinion.nominee.as_ref(), speech, controls, events);
+        }
+    }
+
+    /// The posterior mean.
+    fn update_estimate(&mut self) {
+        self.estimate = *self.room.ambience().spectrum();
+        for (slot, event) in self.room.events().filter(|(slot, _)| self.belief.posterior[*slot] > LEAST_POSTERIOR) {
+            let weight = self.belief.posterior[slot] * self.belief.levels[slot];
+            vectorised!(for (estimate, power) in self.estimate.iter_mut().zip(event.spectrum()) {
+                *estimate += weight * power;
+            });
+        }
+    }
+
+    /// Writes one slot's share of the estimate, per bin.
+    pub fn share_of(&self, slot: usize, shares: &mut Spectrum) {
+        let Some(state) = self.room.state(slot) else { return shares.fill(0.0) };
+        let weight = if slot == AMBIENCE { 1.0 } else { self.belief.posterior[slot] * self.belief.levels[slot] };
+        for ((share, power), estimate) in shares.iter_mut().zip(state.spectrum()).zip(&self.estimate) {
+            *share = (weight * (power / estimate)).min(1.0);
+        }
+    }
+
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    pub fn ambience(&self) -> &Spectrum {
+        self.room.ambience().spectrum()
+    }
+
+    /// The noise power in the last frame. Never under the ambience's.
+    pub fn estimate(&self) -> &Spectrum {
+        &self.estimate
+    }
+
+    pub fn posterior(&self) -> &[f32; SLOTS] {
+        &self.belief.posterior
+    }
+
+    /// Per slot, the probability of its state in the coming frame, before that is heard.
+    pub fn prior(&self) -> [f32; SLOTS] {
+        let transitions = self.room.transitions.probabilities(&self.room.live());
+        std::array::from_fn(|to| transitions.iter().zip(self.posterior()).map(|(row, from)| from * row[to]).sum())
+    }
+
+    pub fn z(&self) -> f32 {
+        self.z
+    }
+
+    /// How many bins lie under Nyquist.
+    pub fn live_bins(&self) -> usize {
+        self.live_bins
+    }
+
+    /// The mean power of frames of speech, or zero if there has been none.
+    pub fn speech_level(&self) -> f32 {
+        self.speech_level.power
+    }
+
+    /// The [`Evidence::index`] that the frame being observed will get.
+    pub fn coming_index(&self) -> usize {
+        self.recent.coming_index()
+    }
+}

@@ -1,0 +1,88 @@
+//! The Z-test of Bai (4.20): how badly the known states fit the recent frames.
+
+use super::evidence::{Evidence, Proposal};
+use crate::bands::{BANDS, Bands};
+use crate::math::{dot, vectorised};
+
+/// L of the thesis, about half a second.
+pub const RECENT_FRAMES: usize = 30;
+/// Bands and frames overlap, so Z spreads this much wider than (4.20) assumes.
+const Z_SPREAD: f32 = 3.0;
+/// Caps on one band's squared error, in variances: for Z and the updates, and for ranking frames.
+const MAX_SQUARED_ERROR: f32 = 9.0;
+const MAX_MISFIT: f32 = 100.0;
+
+/// How well the likeliest state explained a frame.
+#[derive(Clone, Copy, Default)]
+pub struct Fit {
+    pub log_likelihood: f32,
+    /// Per band, the squared error in variances, less its expectation of one.
+    pub surprise: Bands,
+    /// The squared errors of the bands that were louder than the state allows.
+    pub misfit: f32,
+    z_term: f32,
+}
+
+impl Fit {
+    pub fn new(frame: &Evidence, best: &Proposal, log_likelihood: f32) -> Self {
+        vectorised!({
+            let (mut surprise, mut misfits) = ([0.0; BANDS], [0.0; BANDS]);
+            for band in 0..BANDS {
+                let error = frame.log_noise[band] - best.log_mean[band];
+                let squared = error * error / best.variance[band];
+                surprise[band] = squared.min(MAX_SQUARED_ERROR) - 1.0;
+                misfits[band] = if error > 0.0 { squared.min(MAX_MISFIT) } else { 0.0 };
+            }
+            let z_term = dot(&frame.trust, &surprise) / (2.0 * dot(&frame.trust, &frame.trust) + 1.0).sqrt();
+            Self { log_likelihood, surprise, misfit: dot(&frame.trust, &misfits), z_term }
+        })
+    }
+}
+
+/// A ring of the last frames.
+pub struct Recent {
+    frames: Box<[(Evidence, Fit)]>,
+    newest: usize,
+    length: usize,
+}
+
+impl Recent {
+    pub fn new() -> Self {
+        let frame = |index| (Evidence { index, ..Evidence::new() }, Fit::default());
+        Self { frames: (0..RECENT_FRAMES).map(frame).collect(), newest: 0, length: 0 }
+    }
+
+    /// Where the next frame will go.
+    pub fn coming_index(&self) -> usize {
+        (self.newest + 1) % RECENT_FRAMES
+    }
+
+    /// Makes the oldest frame the newest, to be overwritten.
+    pub fn advance(&mut self) -> &mut Evidence {
+        self.newest = self.coming_index();
+        self.length = (self.length + 1).min(RECENT_FRAMES);
+        &mut self.frames[self.newest].0
+    }
+
+    pub fn newest(&self) -> &Evidence {
+        &self.frames[self.newest].0
+    }
+
+    pub fn set_newest_fit(&mut self, fit: Fit) {
+        self.frames[self.newest].1 = fit;
+    }
+
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    /// The newest first.
+    pub fn iter(&self) -> impl Iterator<Item = &(Evidence, Fit)> + Clone {
+        (0..self.length).map(|age| &self.frames[(self.newest + RECENT_FRAMES - age) % RECENT_FRAMES])
+    }
+
+    /// Positive for a poor fit, where the thesis has it negative.
+    pub fn z(&self) -> f32 {
+        self.iter().map(|(_, fit)| fit.z_term).sum::<f32>() / (RECENT_FRAMES as f32).sqrt() / Z_SPREAD
+    }
+}

@@ -1,0 +1,182 @@
+//! The life of a state: how it comes by its slot, is named and pinned, and leaves again.
+
+use super::birth::{self, Trial};
+use super::{NoiseModel, vacancy};
+use crate::frame::{Event, Events};
+use crate::room::{AMBIENCE, Edit, EditError, SLOTS, State, StateId};
+use crate::settings::Settings;
+use crate::spectrum::frames;
+use crate::speech::{Nominee, SpeechModel};
+
+/// No state is born this soon after a reset, or after another.
+const START_FRAMES: u32 = 60;
+const REST_FRAMES: u32 = 45;
+/// Once events fill this share of this memory, the one that is sounding becomes ambience.
+const SETTLE_SHARE: f32 = 0.8;
+const SETTLE_FRAMES: f32 = frames(3.2);
+/// A state is described anew as each of its first few stays ends. After that its name holds still.
+const NAMING_ONSETS: u32 = 6;
+
+pub struct Lifecycle {
+    rest_frames: u32,
+    /// The recent share of the time for which events have sounded.
+    busy_share: f32,
+    last_slot: usize,
+    /// A tentative state has failed since Z last rose past Novelty.
+    refused: bool,
+    /// Slots whose Keep is up, and those of them that lost their state meanwhile.
+    raised: [bool; SLOTS],
+    reserved: [bool; SLOTS],
+}
+
+impl Lifecycle {
+    pub const fn new() -> Self {
+        let none = [false; SLOTS];
+        Self {
+            rest_frames: START_FRAMES,
+            busy_share: 0.0,
+            last_slot: AMBIENCE,
+            refused: false,
+            raised: none,
+            reserved: none,
+        }
+    }
+
+    pub const fn reset(&mut self) {
+        *self = Self { raised: self.raised, reserved: self.reserved, ..Self::new() };
+    }
+}
+
+impl NoiseModel {
+    /// Pins the states whose Keep is up.
+    pub fn pin_kept(&mut self, keep: &[f32; SLOTS]) {
+        self.lifecycle.raised = keep.map(|keep| keep > 0.0);
+        for (slot, raised) in self.lifecycle.raised.into_iter().enumerate() {
+            self.lifecycle.reserved[slot] &= raised;
+            if let Some(state) = self.room.state_mut(slot) {
+                state.kept |= raised;
+            }
+        }
+    }
+
+    pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
+        let before = self.room.live();
+        self.room.apply(edit)?;
+        for slot in (0..SLOTS).filter(|&slot| before[slot] && self.room.state(slot).is_none()) {
+            self.belief.fold(slot, AMBIENCE);
+            // Until that Keep comes down, another sound in this slot would be kept unasked.
+            self.lifecycle.reserved[slot] = self.lifecycle.raised[slot];
+        }
+        Ok(())
+    }
+
+    /// Gives a new event a slot, freeing one if need be. With every slot pinned, reports that instead.
+    pub fn adopt(&mut self, state: &State, events: &mut Events) -> Option<(usize, StateId)> {
+        let slot = self.free_slot(events)?;
+        Some((slot, self.room.admit(slot, state)))
+    }
+
+    /// For a lesson to change a state that is already there.
+    pub fn state_mut(&mut self, slot: usize) -> Option<&mut State> {
+        self.room.state_mut(slot)
+    }
+
+    /// After each frame, in which `slot` was the likeliest.
+    pub(super) fn tend_states(&mut self, slot: usize, events: &mut Events) {
+        self.count_stay(slot);
+        self.settle(slot, events);
+    }
+
+    /// Bai, figure 3.5.
+    pub(super) fn consider_birth(
+        &mut self,
+        nominee: Option<&Nominee>,
+        speech: &dyn SpeechModel,
+        controls: &Settings,
+        events: &mut Events,
+    ) {
+        self.lifecycle.rest_frames = self.lifecycle.rest_frames.saturating_sub(1);
+        if self.lifecycle.rest_frames > 0 || controls.learn {
+            return;
+        }
+        let trial = Trial { room: &self.room, recent: &self.recent, speech };
+        let (tentative, gain_nats) = match nominee {
+            Some(nominee) => (State::event(&nominee.spectrum, self.live_bins), nominee.gain_nats),
+            None if self.z > controls.novelty => trial.tentative_state(self.live_bins),
+            None => return events.extend(std::mem::take(&mut self.lifecycle.refused).then_some(Event::Refused)),
+        };
+        self.lifecycle.refused = !birth::is_worthy(&tentative, gain_nats, self.speech_level.power, controls.novelty);
+        if !self.lifecycle.refused {
+            let remembered = trial.remembered_match(&tentative).filter(|_| self.has_room());
+            self.give_birth(&tentative, remembered, events);
+        }
+    }
+
+    fn count_stay(&mut self, sounding: usize) {
+        let last = std::mem::replace(&mut self.lifecycle.last_slot, sounding);
+        for slot in 0..SLOTS {
+            let Some(state) = self.room.state_mut(slot) else { continue };
+            if slot == sounding {
+                state.onsets = state.onsets.saturating_add((slot != last).into());
+                (state.heard_frames, state.idle_frames) = (state.heard_frames.saturating_add(1), 0);
+            } else {
+                state.idle_frames = state.idle_frames.saturating_add(1);
+                if slot == last && state.onsets <= NAMING_ONSETS && !state.locked {
+                    self.room.describe(slot);
+                }
+            }
+        }
+    }
+
+    fn settle(&mut self, slot: usize, events: &mut Events) {
+        let busy_share = &mut self.lifecycle.busy_share;
+        *busy_share += (1.0 - self.belief.posterior[AMBIENCE] - *busy_share) / SETTLE_FRAMES + f32::EPSILON;
+        if slot == AMBIENCE || *busy_share < SETTLE_SHARE || self.room.ambience().locked {
+            return;
+        }
+        let Some(&event) = self.room.state(slot).filter(|event| !event.is_pinned()) else { return };
+        let level = self.belief.levels[slot];
+        self.room.ambience_mut().reshape(|ambience| {
+            for (ambience, event) in ambience.iter_mut().zip(event.spectrum()) {
+                *ambience += level * event;
+            }
+        });
+        self.room.displace(slot);
+        self.belief.fold(slot, AMBIENCE);
+        *busy_share = 0.0;
+        events.push(Event::Settled { slot, id: event.id() });
+    }
+
+    fn give_birth(&mut self, tentative: &State, remembered: Option<usize>, events: &mut Events) {
+        self.lifecycle.rest_frames = REST_FRAMES;
+        // Taken out first, since freeing a slot may push another state into the memory.
+        let remembered = remembered.map(|index| self.room.take_remembered(index));
+
+        let Some(slot) = self.free_slot(events) else { return };
+        events.push(match remembered {
+            Some(state) => {
+                self.room.reinstate(slot, &state);
+                Event::Recalled { slot, id: state.id() }
+            }
+            None => Event::Born { slot, id: self.room.admit(slot, tentative) },
+        });
+        self.belief.welcome(slot);
+        self.recent.clear();
+    }
+
+    fn has_room(&self) -> bool {
+        self.empty_slot().is_some() || self.room.events().any(|(_, state)| !state.is_pinned())
+    }
+
+    fn empty_slot(&self) -> Option<usize> {
+        (0..SLOTS).find(|&slot| self.room.state(slot).is_none() && !self.lifecycle.reserved[slot])
+    }
+
+    fn free_slot(&mut self, events: &mut Events) -> Option<usize> {
+        self.empty_slot().or_else(|| {
+            let (slot, event) = vacancy::vacate(&mut self.room).unzip();
+            events.push(event.unwrap_or(Event::Full));
+            slot.inspect(|&slot| self.belief.fold(slot, AMBIENCE))
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! The `.room` format: versioned JSON in hertz and decibels. `docs/room-format.md` describes it.
+
+use std::collections::HashSet;
+use std::f32::consts::LN_10;
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::edit::name_from;
+use super::{AMBIENCE, Matrix, REMEMBERED_STATES, Room, SLOTS, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
+use crate::bands::Bands;
+use crate::spectrum::{BIN_HZ, BINS, HOP_S};
+
+const FORMAT: &str = "hushmark-room";
+const VERSION: u64 = 1;
+const DB_PER_NEPER: f32 = 10.0 / LN_10;
+const BIN_RANGE_HZ: RangeInclusive<f32> = 0.99 * BIN_HZ..=1.01 * BIN_HZ;
+const POWER_RANGE_DB: RangeInclusive<f32> = -300.0..=130.0;
+const DEVIATION_RANGE_DB: RangeInclusive<f32> = 0.0..=100.0;
+const COUNT_RANGE: RangeInclusive<f32> = 0.0..=1e9;
+
+/// Why some text could not be read as a [`Room`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RoomError {
+    /// It is some other kind of text.
+    #[error("this is not a Hushmark room")]
+    NotARoom,
+    /// It is longer than [`Room::MAX_JSON_BYTES`].
+    #[error("this is not a Hushmark room: it is over {} MB", Room::MAX_JSON_BYTES / 1_000_000)]
+    TooLarge,
+    /// It has this later version of the format.
+    #[error("the room was saved by a newer Hushmark (format {0}; this one reads {VERSION})")]
+    Newer(u64),
+    /// It is cut short or holds impossible values, as the text says.
+    #[error("the room is damaged: {0}")]
+    Damaged(String),
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRoom {
+    format: String,
+    version: u64,
+    bin_hz: f32,
+    next_id: StateId,
+    slots: [Option<StoredState>; SLOTS],
+    remembered: Vec<StoredState>,
+    transitions: Matrix,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredState {
+    id: StateId,
+    name: String,
+    renamed: bool,
+    locked: bool,
+    taught: bool,
+    kept: bool,
+    heard_s: f64,
+    idle_s: f64,
+    onsets: u32,
+    deviation_db: Bands,
+    power_db: Vec<f32>,
+}
+
+impl Room {
+    /// Longer text is refused unread. A room with every state in use takes under 0.2 MB.
+    pub const MAX_JSON_BYTES: usize = 16_000_000;
+
+    /// The text of a `.room` file.
+    pub fn to_json(&self) -> String {
+        let stored = StoredRoom {
+            format: FORMAT.into(),
+            version: VERSION,
+            bin_hz: self.bin_hz,
+            next_id: self.next_id,
+            slots: self.slots.each_ref().map(|state| state.as_ref().map(StoredState::new)),
+            remembered: self.remembered.iter().map(StoredState::new).collect(),
+            transitions: self.transitions.counts.map(|row| row.map(hundredths)),
+        };
+        serde_json::to_string(&stored).expect("every key is a string") + "\n"
+    }
+
+    /// Reads the text of a `.room` file.
+    pub fn from_json(text: &str) -> Result<Box<Self>, RoomError> {
+        if text.len() > Self::MAX_JSON_BYTES {
+            return Err(RoomError::TooLarge);
+        }
+        // Windows editors put a byte-order mark first.
+        let text = text.trim_start_matches('\u{feff}');
+        let damaged = |error: serde_json::Error| RoomError::Damaged(error.to_string());
+        match serde_json::from_str(text) {
+            Err(error) if text.contains(FORMAT) => Err(damaged(error)),
+            Ok(Header { format: Some(format), version }) if format == FORMAT => match version {
+                Some(VERSION) => serde_json::from_str::<StoredRoom>(text).map_err(damaged)?.restore(),
+                Some(version) if version > VERSION => Err(RoomError::Newer(version)),
+                _ => Err(RoomError::Damaged("it has no valid version".into())),
+            },
+            _ => Err(RoomError::NotARoom),
+        }
+    }
+}
+
+impl StoredRoom {
+    fn restore(&self) -> Result<Box<Room>, RoomError> {
+        let mut ids = HashSet::new();
+        let mut states = self.slots.iter().flatten().chain(&self.remembered);
+        require(states.all(|state| ids.insert(state.id) && state.id < self.next_id), "its state IDs clash")?;
+        require(self.slots[AMBIENCE].is_some(), "it has no ambience")?;
+        require(self.remembered.len() <= REMEMBERED_STATES, "it remembers too many states")?;
+        require(BIN_RANGE_HZ.contains(&self.bin_hz), "`bin_hz` is out of range")?;
+        require(within(self.transitions.as_flattened(), COUNT_RANGE), "`transitions` is out of range")?;
+
+        let mut room = Box::<Room>::default();
+        (room.bin_hz, room.next_id, room.transitions.counts) = (self.bin_hz, self.next_id, self.transitions);
+        for (slot, stored) in self.slots.iter().enumerate() {
+            match stored {
+                Some(stored) => room.slots[slot] = Some(stored.restore()?),
+                None => room.transitions.clear(slot),
+            }
+        }
+        for stored in &self.remembered {
+            room.remembered.push(stored.restore()?);
+        }
+        Ok(room)
+    }
+}
+
+impl StoredState {
+    fn new(state: &State) -> Self {
+        let known = &state.spectrum()[..state.known_bins()];
+        let seconds = |frames: u32| (f64::from(frames) * f64::from(HOP_S * 1e3).round()) / 1e3;
+        Self {
+            id: state.id,
+            name: state.name.to_string(),
+            renamed: state.renamed,
+            locked: state.locked,
+            taught: state.taught,
+            kept: state.kept,
+            heard_s: seconds(state.heard_frames),
+            idle_s: seconds(state.idle_frames),
+            onsets: state.onsets,
+            deviation_db: state.variance.map(|variance| hundredths(variance.sqrt() * DB_PER_NEPER)),
+            power_db: known.iter().map(|power| hundredths(10.0 * power.log10())).collect(),
+        }
+    }
+
+    fn restore(&self) -> Result<State, RoomError> {
+        require(self.power_db.len() <= BINS, "`power_db` has too many bins")?;
+        require(within(&self.power_db, POWER_RANGE_DB), "`power_db` is out of range")?;
+        require(within(&self.deviation_db, DEVIATION_RANGE_DB), "`deviation_db` is out of range")?;
+
+        let spectrum = std::array::from_fn(|bin| self.power_db.get(bin).map_or(0.0, |db| 10f32.powf(db / 10.0)));
+        let frames = |duration_s: f64| (duration_s * 1e3 / f64::from(HOP_S * 1e3).round()).round() as u32;
+        let mut state = State::event(&spectrum, 0).with_id(self.id);
+        (state.name, state.renamed) = (name_from(&self.name), self.renamed);
+        (state.locked, state.taught, state.kept) = (self.locked, self.taught, self.kept);
+        (state.heard_frames, state.idle_frames, state.onsets) =
+            (frames(self.heard_s), frames(self.idle_s), self.onsets);
+        state.variance =
+            self.deviation_db.map(|db| (db / DB_PER_NEPER).powi(2).clamp(VARIANCE_RANGE.0, VARIANCE_RANGE.1));
+        // The next update cuts these down to the memory in force.
+        let rests_on_frames = state.heard_frames as f32 + 2.0 * YOUNG_FRAMES;
+        state.seen[..self.power_db.len()].fill(rests_on_frames);
+        state.variance_seen = state.variance_seen.map(|young| young.max(rests_on_frames));
+        Ok(state)
+    }
+}
+
+fn hundredths(value: f32) -> f32 {
+    // Adding zero turns -0 into 0.
+    (value * 100.0).round() / 100.0 + 0.0
+}
+
+fn within(values: &[f32], range: RangeInclusive<f32>) -> bool {
+    values.iter().all(|value| range.contains(value))
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), RoomError> {
+    if holds { Ok(()) } else { Err(RoomError::Damaged(fault.into())) }
+}

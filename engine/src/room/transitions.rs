@@ -1,0 +1,74 @@
+//! How often each state has followed each other.
+
+use std::array;
+
+use super::{AMBIENCE, SLOTS};
+
+/// The prior weighs this many frames, and gives these odds against staying in a state.
+const PRIOR_FRAMES: f32 = 20.0;
+const ENTER_ODDS: f32 = 0.01;
+const LEAVE_ODDS: f32 = 0.1;
+/// Smaller counts are dropped before they fade into denormals.
+const LEAST_COUNT: f32 = 1e-9;
+
+/// Indexed by slot, from and to.
+pub type Matrix = [[f32; SLOTS]; SLOTS];
+
+/// Expected transition counts: c of Bai (3.17).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Transitions {
+    pub counts: Matrix,
+}
+
+impl Transitions {
+    /// Bai (3.4), with pseudo-counts that favour staying, and then returning to the ambience.
+    pub fn probabilities(&self, live: &[bool; SLOTS]) -> Matrix {
+        array::from_fn(|from| {
+            let row: [f32; SLOTS] = array::from_fn(|to| {
+                let odds = match to {
+                    _ if !live[to] => 0.0,
+                    _ if to == from => 1.0,
+                    AMBIENCE => LEAVE_ODDS,
+                    _ => ENTER_ODDS,
+                };
+                self.counts[from][to] + PRIOR_FRAMES * odds
+            });
+            let scale = 1.0 / row.iter().sum::<f32>();
+            row.map(|count| count * scale)
+        })
+    }
+
+    /// Adds one frame's transition posteriors. A row forgets only while its state is occupied.
+    pub fn count(&mut self, joint: &Matrix, memory_frames: f32) {
+        for (counts, joint) in self.counts.iter_mut().zip(joint) {
+            let kept = 1.0 - joint.iter().sum::<f32>() / memory_frames;
+            for (count, joint) in counts.iter_mut().zip(joint) {
+                let sum = *count * kept + joint;
+                *count = if sum < LEAST_COUNT { 0.0 } else { sum };
+            }
+        }
+    }
+
+    /// The frames that a state has been occupied for, within the memory, and never zero.
+    pub fn occupancy_frames(&self, slot: usize) -> f32 {
+        self.counts[slot].iter().sum::<f32>() + 1.0
+    }
+
+    /// Hands the counts of `slot` to `heir`: Bai (3.20).
+    pub fn fold(&mut self, slot: usize, heir: usize) {
+        for to in 0..SLOTS {
+            self.counts[heir][to] += self.counts[slot][to];
+        }
+        for row in &mut self.counts {
+            row[heir] += row[slot];
+        }
+        self.clear(slot);
+    }
+
+    pub fn clear(&mut self, slot: usize) {
+        self.counts[slot] = [0.0; SLOTS];
+        for row in &mut self.counts {
+            row[slot] = 0.0;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The controls.
+
+use std::ops::RangeInclusive;
+
+use crate::room::SLOTS;
+
+/// Which model of speech separates the voice from the noise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// A small causal network.
+    #[default]
+    Hybrid,
+    /// Bai's mel codebook and speech-level HMM, with a log-MMSE suppressor.
+    Classic,
+    /// Sameti and Deng's HMM with trended states, with weighted Wiener filters.
+    Trended,
+}
+
+impl Engine {
+    /// Every engine, the default first.
+    pub const ALL: [Self; 3] = [Self::Hybrid, Self::Classic, Self::Trended];
+
+    /// The engine's name in lower case.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Hybrid => "hybrid",
+            Self::Classic => "classic",
+            Self::Trended => "trended",
+        }
+    }
+}
+
+/// The position of every control. Any of them may jump from one block to the next without a click, and a value
+/// outside its range counts as the nearest end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// The model of speech.
+    pub engine: Engine,
+    /// How far the room tone goes down. At 0 the denoiser is an exact delay line.
+    pub reduction_db: f32,
+    /// The Z score past which a sound may become a new state. It scales the likelihood test too.
+    pub novelty: f32,
+    /// The ambience's memory. The other memories scale with it.
+    pub adaptation_s: f32,
+    /// From 0, least noise left, to 1, least voice lost.
+    pub speech_guard: f32,
+    /// Per slot, from 0 to 1: how much of that state's sound stays.
+    pub keep: [f32; SLOTS],
+    /// Stops updates and births. Known states are still followed.
+    pub freeze: bool,
+    /// While set, the input is a lesson: noise to be removed from then on.
+    pub learn: bool,
+    /// Plays only what is removed.
+    pub listen: bool,
+    /// Plays only what is removed of the state in this slot.
+    pub solo: Option<usize>,
+    /// Plays the input, as late as the cleaned sound would be. The noise model goes on learning.
+    pub bypass: bool,
+}
+
+impl Settings {
+    /// The range of [`reduction_db`](Self::reduction_db).
+    pub const REDUCTION_DB: RangeInclusive<f32> = 0.0..=48.0;
+    /// The range of [`novelty`](Self::novelty).
+    pub const NOVELTY: RangeInclusive<f32> = 1.0..=6.0;
+    /// The range of [`adaptation_s`](Self::adaptation_s).
+    pub const ADAPTATION_S: RangeInclusive<f32> = 0.1..=10.0;
+    /// The range of [`speech_guard`](Self::speech_guard) and of each [`keep`](Self::keep).
+    pub const AMOUNT: RangeInclusive<f32> = 0.0..=1.0;
+
+    pub(crate) fn clamped(&self) -> Self {
+        // Unlike `clamp`, this turns NaN into a number.
+        let within = |value: f32, range: RangeInclusive<f32>| value.max(*range.start()).min(*range.end());
+        Self {
+            reduction_db: within(self.reduction_db, Self::REDUCTION_DB),
+            novelty: within(self.novelty, Self::NOVELTY),
+            adaptation_s: within(self.adaptation_s, Self::ADAPTATION_S),
+            speech_guard: within(self.speech_guard, Self::AMOUNT),
+            keep: self.keep.map(|keep| within(keep, Self::AMOUNT)),
+            ..*self
+        }
+    }
+
+    /// One frame's step from `self` to `target`. The overlap of frames fades the switches.
+    pub(crate) fn towards(&self, target: &Self) -> Self {
+        const SWEEP_FRAMES: f32 = 4.0;
+        let step = |from: f32, to: f32, range: RangeInclusive<f32>| {
+            let reach = (range.end() - range.start()) / SWEEP_FRAMES;
+            to.clamp(from - reach, from + reach)
+        };
+        Self {
+            reduction_db: step(self.reduction_db, target.reduction_db, Self::REDUCTION_DB),
+            speech_guard: step(self.speech_guard, target.speech_guard, Self::AMOUNT),
+            keep: std::array::from_fn(|slot| step(self.keep[slot], target.keep[slot], Self::AMOUNT)),
+            ..*target
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            engine: Engine::default(),
+            reduction_db: 24.0,
+            novelty: 2.5,
+            adaptation_s: 0.32,
+            speech_guard: 0.5,
+            keep: [0.0; SLOTS],
+            freeze: false,
+            learn: false,
+            listen: false,
+            solo: None,
+            bypass: false,
+        }
+    }
+}

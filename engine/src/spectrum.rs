@@ -1,0 +1,24 @@
+//! The time-frequency grid that every model works on, whatever the sample rate.
+
+/// Bins in a [`Spectrum`]: 0 Hz to 24 kHz.
+pub const BINS: usize = 769;
+/// Time from one frame to the next, to within 0.5% at every sample rate.
+pub const HOP_S: f32 = 0.016;
+/// Distance between bins, to within 0.5% at every sample rate.
+pub(crate) const BIN_HZ: f32 = 31.25;
+
+/// Keeps ratios and logarithms of bin powers finite. About -200 dBFS.
+pub(crate) const TINY_POWER: f32 = 1e-20;
+
+/// One value per bin. Powers sum to the signal's mean square, and are zero above Nyquist.
+pub type Spectrum = [f32; BINS];
+
+/// A mean square in decibels, where a full-scale sine is 0.
+pub fn power_to_dbfs(power: f32) -> f32 {
+    10.0 * (2.0 * power + TINY_POWER).log10()
+}
+
+/// How many frames pass in `duration_s`.
+pub(crate) const fn frames(duration_s: f32) -> f32 {
+    duration_s / HOP_S
+}

@@ -1,0 +1,54 @@
+//! The seam between a model of speech and the noise model that all engines share.
+
+use crate::bands::{BANDS, Bands};
+use crate::noise::{Evidence, NoiseModel, Proposal};
+use crate::spectrum::{BINS, Spectrum};
+
+/// What a speech model makes of one frame.
+pub struct Opinion {
+    /// Per bin, the share of the power that is speech, from 0 to 1. The rest is noise.
+    pub speech: Spectrum,
+    /// Per band, how far the noise model may rely on that, from 0 to 1.
+    pub confidence: Bands,
+    /// A sound that is over before the Z-test could notice it.
+    pub nominee: Option<Nominee>,
+}
+
+/// A speech model's own tentative state.
+pub struct Nominee {
+    /// What the sound adds to the ambience.
+    pub spectrum: Spectrum,
+    /// How much likelier it makes the recent frames.
+    pub gain_nats: f32,
+}
+
+impl Opinion {
+    pub const fn new() -> Self {
+        Self { speech: [0.0; BINS], confidence: [1.0; BANDS], nominee: None }
+    }
+
+    /// Full confidence and no nominee: how a speech model is handed it.
+    pub fn clear(&mut self) {
+        (self.confidence, self.nominee) = ([1.0; BANDS], None);
+    }
+}
+
+/// Each frame that is not silence goes through `observe`, any number of `score`s, and `suppress`.
+pub trait SpeechModel: Send {
+    /// Tells speech from noise. `noise` stands as the last frame left it.
+    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion);
+
+    /// The log likelihood of a recent frame, were its noise as proposed. Only differences within a frame count.
+    ///
+    /// A model that wants more of a frame than its evidence stores that under [`NoiseModel::coming_index`] in
+    /// `observe`, and finds it again under [`Evidence::index`].
+    fn score(&self, frame: &Evidence, noise: &Proposal) -> f32 {
+        frame.log_likelihood(noise)
+    }
+
+    /// Writes the amplitude gain that leaves only the speech. `noise` has now taken in this frame.
+    fn suppress(&mut self, power: &Spectrum, noise: &NoiseModel, gain: &mut Spectrum);
+
+    /// Forgets all audio, so that the same input gives the same output as on a new model.
+    fn reset(&mut self);
+}
