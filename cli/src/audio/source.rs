@@ -1,0 +1,87 @@
+//! Lets a header be parsed in the same way from a file and from a pipe.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+
+use anyhow::{Result, ensure};
+
+use super::MAX_METADATA_BYTES;
+
+pub type Stream = Box<dyn Read + Send + Sync>;
+
+pub enum Source {
+    File {
+        file: File,
+        len: u64,
+    },
+    /// Remembers what was looked at, so that it can be read again.
+    Pipe {
+        seen: Vec<u8>,
+        rest: Stream,
+    },
+}
+
+impl Source {
+    pub fn pipe(stream: impl Read + Send + Sync + 'static) -> Self {
+        Self::Pipe { seen: Vec::new(), rest: Box::new(stream) }
+    }
+
+    pub fn file(file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        Ok(if metadata.is_file() { Self::File { file, len: metadata.len() } } else { Self::pipe(file) })
+    }
+
+    /// A pipe has none.
+    pub fn len(&self) -> Option<u64> {
+        match self {
+            Self::File { len, .. } => Some(*len),
+            Self::Pipe { .. } => None,
+        }
+    }
+
+    /// Up to `count` bytes from offset `at`. Memory follows the bytes that exist, never `count`.
+    pub fn peek(&mut self, at: u64, count: u64) -> Result<Vec<u8>> {
+        match self {
+            Self::File { len, .. } if at >= *len => Ok(Vec::new()),
+            Self::File { file, len } => {
+                let count = count.min(*len - at);
+                check_metadata_size(count)?;
+                let mut bytes = vec![0; count as usize];
+                file.seek(SeekFrom::Start(at))?;
+                file.read_exact(&mut bytes)?;
+                Ok(bytes)
+            }
+            Self::Pipe { seen, rest } => {
+                let end = at.saturating_add(count);
+                check_metadata_size(end)?;
+                rest.take(end.saturating_sub(seen.len() as u64)).read_to_end(seen)?;
+                Ok(seen.get(at as usize..seen.len().min(end as usize)).unwrap_or_default().to_vec())
+            }
+        }
+    }
+
+    /// Exactly `N` bytes from offset `at`, or none if the source ends sooner.
+    pub fn array<const N: usize>(&mut self, at: u64) -> Result<Option<[u8; N]>> {
+        Ok(self.peek(at, N as u64)?.try_into().ok())
+    }
+
+    /// Everything from offset `at`, which a pipe must have been peeked up to.
+    pub fn into_stream(self, at: u64) -> io::Result<Stream> {
+        match self {
+            Self::File { mut file, .. } => {
+                file.seek(SeekFrom::Start(at))?;
+                Ok(Box::new(file))
+            }
+            Self::Pipe { seen, rest } => {
+                let mut seen = Cursor::new(seen);
+                seen.set_position(at);
+                Ok(Box::new(seen.chain(rest)))
+            }
+        }
+    }
+}
+
+pub fn check_metadata_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MAX_METADATA_BYTES, "it claims more than {} MB of metadata", MAX_METADATA_BYTES >> 20);
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! One denoiser and the channels that it cleans: a lone microphone, or a linked pair or set.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use hushmark_engine::{Denoiser, Frame, Room, Settings, Timeline};
+
+use super::Args;
+use super::args::Channels;
+use super::history::History;
+use super::mixer::Mixer;
+use crate::audio::Spec;
+use crate::learn::warning_about;
+use crate::room::StoredRoom;
+
+pub struct Microphone {
+    pub channels: Range<usize>,
+    pub mixer: Mixer,
+    pub denoiser: Denoiser,
+    pub findings: Findings,
+    /// The file that its states started from.
+    pub room_file: Option<PathBuf>,
+    /// The stretches, in samples, during which Learn is held.
+    lessons: Vec<Range<u64>>,
+    /// Samples given to the denoiser so far in this pass.
+    position: u64,
+}
+
+/// What the frames have shown.
+#[derive(Default)]
+pub struct Findings {
+    pub timeline: Timeline,
+    pub history: Option<History>,
+    pub warnings: Vec<&'static str>,
+}
+
+impl Microphone {
+    pub fn all_in(spec: Spec, args: &Args) -> Result<Vec<Self>> {
+        let usual = if spec.channels == 2 { Channels::Linked } else { Channels::Separate };
+        let width = if args.channels.unwrap_or(usual) == Channels::Linked { spec.channels } else { 1 };
+        let samples = |time_s: f64| (time_s * f64::from(spec.rate_hz)).round() as u64;
+        let microphone = |first: usize| {
+            Ok(Self {
+                channels: first..first + width,
+                mixer: Mixer::new(&args.controls),
+                denoiser: Denoiser::new(spec.rate_hz, width)?,
+                findings: Findings::default(),
+                room_file: None,
+                lessons: args.controls.learn.iter().map(|it| samples(it.start)..samples(it.end)).collect(),
+                position: 0,
+            })
+        };
+        (0..spec.channels).step_by(width).map(microphone).collect()
+    }
+
+    pub fn room(&self) -> &Room {
+        self.denoiser.room()
+    }
+
+    pub fn start_from(&mut self, stored: &StoredRoom) {
+        self.denoiser.load_room(&stored.room);
+        self.room_file = Some(stored.path.clone());
+    }
+
+    /// Starts the file again with what has been learned, lessons included.
+    pub fn rewind(&mut self) {
+        self.denoiser.reset();
+        self.lessons.clear();
+        self.position = 0;
+        self.findings.timeline = Timeline::default();
+    }
+
+    /// Cleans the next samples in place. They come out late by the denoiser's latency.
+    pub fn process(&mut self, channels: &mut [Vec<f32>]) {
+        let (mut done, length) = (0, channels[0].len());
+        while done < length {
+            let edges = self.lessons.iter().flat_map(|lesson| [lesson.start, lesson.end]);
+            let to_edges = edges.filter(|&edge| edge > self.position).map(|edge| edge - self.position);
+            let count = to_edges.fold((length - done) as u64, u64::min);
+            let learn = self.lessons.iter().any(|lesson| lesson.contains(&self.position));
+            let settings = Settings { learn, ..self.mixer.settings(self.denoiser.room()) };
+            let mut part: Vec<_> = channels.iter_mut().map(|it| &mut it[done..][..count as usize]).collect();
+            self.denoiser.process_watched(&mut part, &settings, |frame| self.findings.note(frame));
+            (done, self.position) = (done + count as usize, self.position + count);
+        }
+    }
+
+    /// Releases Learn, should the file have ended while it was held.
+    pub fn end_lessons(&mut self) {
+        self.lessons.clear();
+    }
+}
+
+impl Findings {
+    fn note(&mut self, frame: &Frame) {
+        self.timeline.push(frame);
+        if let Some(history) = &mut self.history {
+            history.push(frame);
+        }
+        for warning in frame.events.iter().filter_map(warning_about) {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+}

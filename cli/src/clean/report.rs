@@ -1,0 +1,191 @@
+//! What was found in each file, for people and for scripts.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use anyhow::Result;
+use hushmark_engine::{AMBIENCE, StateId};
+use serde::Serialize;
+
+use super::Args;
+use super::job::Passes;
+use super::microphone::Microphone;
+use super::plan::Job;
+use crate::audio::{Reader, is_standard_stream};
+use crate::console::{self, Channel, clock, counted};
+
+#[derive(Serialize)]
+pub struct FileReport {
+    input: String,
+    pub error: Option<String>,
+    warnings: Vec<String>,
+    #[serde(flatten)]
+    cleaned: Option<Cleaned>,
+}
+
+#[derive(Serialize)]
+struct Cleaned {
+    output: String,
+    length_s: f64,
+    sample_rate_hz: u32,
+    channels: usize,
+    passes: u8,
+    microphones: Vec<MicrophoneReport>,
+}
+
+#[derive(Serialize)]
+struct MicrophoneReport {
+    /// Counted from 1.
+    channels: Vec<usize>,
+    /// The file that its states started from.
+    room: Option<String>,
+    states: Vec<StateReport>,
+}
+
+#[derive(Serialize)]
+struct StateReport {
+    state: usize,
+    name: String,
+    occurrences: usize,
+    sounding_s: f64,
+    first_s: Option<f64>,
+    #[serde(skip)]
+    id: StateId,
+}
+
+impl FileReport {
+    pub fn failed(input: &Path, error: &anyhow::Error) -> Self {
+        Self { input: input.display().to_string(), error: Some(format!("{error:#}")), warnings: vec![], cleaned: None }
+    }
+
+    pub fn cleaned(job: &Job, reader: &Reader, microphones: &[Microphone], passes: Passes) -> Self {
+        let mut report = Self {
+            input: job.input.display().to_string(),
+            error: None,
+            warnings: reader.warnings(),
+            cleaned: Some(Cleaned {
+                output: job.output.display().to_string(),
+                length_s: reader.seconds_read(),
+                sample_rate_hz: reader.spec().rate_hz,
+                channels: reader.spec().channels,
+                passes: passes as u8,
+                microphones: microphones.iter().map(MicrophoneReport::new).collect(),
+            }),
+        };
+        report.warn(microphones.iter().flat_map(|it| &it.findings.warnings).map(ToString::to_string));
+        let is_unmatched = |choice: &_| microphones.iter().all(|it| it.mixer.unmatched().any(|other| other == *choice));
+        report.warn(microphones[0].mixer.unmatched().filter(is_unmatched).map(|it| format!("it has no {it}")));
+        report
+    }
+
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+}
+
+impl MicrophoneReport {
+    /// The states in the room at the end, and any that sounded before they lost their slots.
+    fn new(microphone: &Microphone) -> Self {
+        let unheard = |slot: usize, id, name: String| StateReport {
+            state: slot + 1,
+            name,
+            occurrences: 0,
+            sounding_s: 0.0,
+            first_s: None,
+            id,
+        };
+        let mut states: Vec<_> = microphone
+            .room()
+            .states()
+            .map(|(slot, state)| unheard(slot, state.id(), state.name().to_string()))
+            .collect();
+        for occurrence in microphone.findings.timeline.occurrences() {
+            let index = states.iter().position(|state| state.id == occurrence.id).unwrap_or_else(|| {
+                states.push(unheard(occurrence.slot, occurrence.id, occurrence.name.to_string()));
+                states.len() - 1
+            });
+            let state = &mut states[index];
+            state.occurrences += 1;
+            state.sounding_s = to_milliseconds(state.sounding_s + occurrence.end_s - occurrence.start_s);
+            state.first_s.get_or_insert(to_milliseconds(occurrence.start_s));
+        }
+        Self {
+            channels: microphone.channels.clone().map(|channel| channel + 1).collect(),
+            room: microphone.room_file.as_ref().map(|path| path.display().to_string()),
+            states,
+        }
+    }
+}
+
+fn to_milliseconds(time_s: f64) -> f64 {
+    (time_s * 1000.0).round() / 1000.0
+}
+
+impl Display for Cleaned {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (rate_khz, channels) = (f64::from(self.sample_rate_hz) / 1000.0, counted(self.channels, "channel"));
+        write!(out, "{} ({}, {rate_khz} kHz, {channels})", self.output, clock(self.length_s))?;
+        for microphone in &self.microphones {
+            if self.microphones.len() > 1 {
+                write!(out, "\n  channel {}", microphone.channels[0])?;
+            }
+            if let Some(room) = &microphone.room {
+                write!(out, "\n    room {room}")?;
+            }
+            microphone.states.iter().try_for_each(|state| write!(out, "\n    {state}"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for StateReport {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "state {}  {:<20}  ", self.state, self.name)?;
+        match self.first_s {
+            Some(first_s) => {
+                let times = counted(self.occurrences, "time");
+                write!(out, "{times} from {}, {:.1} s in all", clock(first_s), self.sounding_s)
+            }
+            None if self.state == AMBIENCE + 1 => write!(out, "throughout"),
+            None => write!(out, "not heard"),
+        }
+    }
+}
+
+pub struct Printer<'a> {
+    args: &'a Args,
+    channel: Channel,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(args: &'a Args) -> Self {
+        let carries_audio = args.extras.removed.iter().chain([&args.output]).any(|path| is_standard_stream(path));
+        Self { args, channel: if carries_audio { Channel::Stderr } else { Channel::Stdout } }
+    }
+
+    pub fn file(&self, report: &FileReport) {
+        if let Some(cleaned) = report.cleaned.as_ref().filter(|_| !self.args.quiet && !self.args.json) {
+            self.channel.print(format_args!("{} -> {cleaned}", report.input));
+        }
+        report.warnings.iter().for_each(|warning| console::warning(report.input.as_ref(), warning));
+        report.error.iter().for_each(|error| console::error(format_args!("{}: {error}", report.input)));
+    }
+
+    pub fn batch(&self, reports: &[FileReport]) -> Result<()> {
+        let lengths_s: Vec<f64> = reports.iter().flat_map(|report| &report.cleaned).map(|it| it.length_s).collect();
+        let (cleaned, failed) = (lengths_s.len(), reports.len() - lengths_s.len());
+        if self.args.json {
+            let summary = serde_json::json!({ "cleaned": cleaned, "failed": failed, "files": reports });
+            self.channel.print(serde_json::to_string_pretty(&summary)?);
+        } else if reports.len() > 1 && !self.args.quiet {
+            let (files, length) = (counted(cleaned, "file"), clock(lengths_s.iter().sum()));
+            let warned = reports.iter().filter(|report| !report.warnings.is_empty()).count();
+            self.channel.print(format_args!("Cleaned {files} ({length}); {warned} with warnings, {failed} failed."));
+        }
+        Ok(())
+    }
+}

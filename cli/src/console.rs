@@ -1,0 +1,45 @@
+//! Messages for the user. A reader that has gone away, such as `head`, must not stop the work, so a message that
+//! cannot be printed is dropped.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Where results are printed.
+#[derive(Clone, Copy)]
+pub enum Channel {
+    Stdout,
+    /// For when the standard output carries audio.
+    Stderr,
+}
+
+impl Channel {
+    pub fn print(self, text: impl Display) {
+        // Names come from files, and must not drive the terminal.
+        let text = text.to_string().replace(|letter: char| letter.is_control() && letter != '\n', "\u{FFFD}");
+        let _ = match self {
+            Self::Stdout => writeln!(io::stdout(), "{text}"),
+            Self::Stderr => writeln!(io::stderr(), "{text}"),
+        };
+    }
+}
+
+pub fn error(message: impl Display) {
+    Channel::Stderr.print(format_args!("error: {message}"));
+}
+
+pub fn warning(path: &Path, message: impl Display) {
+    Channel::Stderr.print(format_args!("warning: {}: {message}", path.display()));
+}
+
+/// Such as "1 file" and "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as 0:12.0 and 1:03:07.5.
+pub fn clock(time_s: f64) -> String {
+    let tenths = (time_s * 10.0).round() as u64;
+    let (hours, minutes, seconds) = (tenths / 36_000, tenths / 600 % 60, (tenths % 600) as f64 / 10.0);
+    if hours == 0 { format!("{minutes}:{seconds:04.1}") } else { format!("{hours}:{minutes:02}:{seconds:04.1}") }
+}

@@ -1,0 +1,80 @@
+//! `hushmark learn`: holds Learn over recordings of noise.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use hushmark_engine::{Denoiser, Edit, Event, Frame, Room, Settings, StateId};
+
+use crate::audio::{Reader, extension};
+use crate::clean::EngineChoice;
+use crate::output::{Force, Inputs, Pending, cannot_write};
+use crate::{console, room};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Recordings of noise with no dialogue in them, or - for WAV on the standard input. Each is one lesson
+    #[arg(required = true, value_name = "NOISE")]
+    inputs: Vec<PathBuf>,
+    /// The room to write
+    #[arg(short, long, value_name = "NAME.room")]
+    output: PathBuf,
+    #[command(flatten)]
+    force: Force,
+    /// Add to the states in this room
+    #[arg(long, value_name = "FILE")]
+    room: Option<PathBuf>,
+    /// What to call the taught states [default: a description]
+    #[arg(long)]
+    name: Option<String>,
+    #[command(flatten)]
+    engine: EngineChoice,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    Inputs::new(args.inputs.iter().map(PathBuf::as_path)).check_untouched_by(&args.output)?;
+    ensure!(extension(&args.output) == "room", "{}: its name must end in .room", cannot_write(&args.output));
+    let mut room = args.room.as_deref().map(room::load).transpose()?.unwrap_or_default();
+    let pending = Pending::create(&args.output, args.force.existing())?;
+    let settings = Settings { engine: args.engine.engine, ..Settings::default() };
+    for input in &args.inputs {
+        let taught = teach(input, &mut room, settings).with_context(|| input.display().to_string())?;
+        if let Some(name) = &args.name {
+            taught.into_iter().try_for_each(|id| room.apply(Edit::rename(id, name)))?;
+        }
+    }
+    room::write(&room, &pending)?;
+    Pending::commit([pending])?;
+    room::print(&room);
+    Ok(())
+}
+
+/// Gives the states that the lesson taught.
+fn teach(input: &Path, room: &mut Room, settings: Settings) -> Result<Vec<StateId>> {
+    let mut reader = Reader::open(input)?;
+    let mut denoiser = Denoiser::new(reader.spec().rate_hz, reader.spec().channels)?;
+    denoiser.load_room(room);
+    let mut events = Vec::new();
+    let mut note = |frame: &Frame| events.extend_from_slice(frame.events);
+    while let Some(mut block) = reader.read()? {
+        denoiser.process_watched(&mut block, &Settings { learn: true, ..settings }, &mut note);
+    }
+    // The lesson ends with the first frame after Learn is released.
+    let mut silence = vec![vec![0.0; denoiser.latency_samples()]; reader.spec().channels];
+    denoiser.process_watched(&mut silence, &Settings { freeze: true, ..settings }, &mut note);
+    room.clone_from(denoiser.room());
+
+    ensure!(!events.contains(&Event::LessonTooShort), "it is too short, or silent, and taught nothing");
+    reader.warnings().iter().for_each(|warning| console::warning(input, warning));
+    events.iter().filter_map(warning_about).for_each(|warning| console::warning(input, warning));
+    Ok(events.iter().filter_map(|event| if let Event::Taught { id, .. } = event { Some(*id) } else { None }).collect())
+}
+
+/// What the user should be told of an event, if anything.
+pub fn warning_about(event: &Event) -> Option<&'static str> {
+    match event {
+        Event::LessonLikeVoice => Some("the lesson seems to be the speaker's own voice, which may now be harmed"),
+        Event::LessonTooShort => Some("the lesson was too short, or silent, and taught nothing"),
+        Event::Full => Some("a sound got no state, because every state is locked, taught or kept"),
+        _ => None,
+    }
+}
