@@ -18,6 +18,8 @@ pub struct Frame<'a> {
     pub power: &'a Spectrum,
     /// The amplitude gain that cleans it, whatever Listen, Solo and Bypass then play.
     pub gain: &'a Spectrum,
+    /// The share of the power, from 0 to 1, that is speech. No control but Learn changes it.
+    pub speech_share: f32,
     /// The noise model's estimate of the noise power.
     pub noise: &'a Spectrum,
     /// Per slot, the probability that its state is the one sounding.

@@ -109,6 +109,7 @@ impl Pipeline {
             silent: power.is_none(),
             power: power.unwrap_or(&SILENCE),
             gain: &self.gain,
+            speech_share: power.map_or(0.0, |power| self.opinion.speech_share(power)),
             noise: power.map_or(&SILENCE, |_| self.noise.estimate()),
             posterior: power.map_or_else(Default::default, |_| *self.noise.posterior()),
             z: power.map_or(0.0, |_| self.noise.z()),

@@ -1,8 +1,9 @@
 //! The seam between a model of speech and the noise model that all engines share.
 
 use crate::bands::{BANDS, Bands};
+use crate::math::{dot, sum, vectorised};
 use crate::noise::{Evidence, NoiseModel, Proposal};
-use crate::spectrum::{BINS, Spectrum};
+use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 
 /// What a speech model makes of one frame.
 pub struct Opinion {
@@ -25,6 +26,11 @@ pub struct Nominee {
 impl Opinion {
     pub const fn new() -> Self {
         Self { speech: [0.0; BINS], confidence: [1.0; BANDS], nominee: None }
+    }
+
+    /// The share of the whole frame that is speech.
+    pub fn speech_share(&self, power: &Spectrum) -> f32 {
+        vectorised!(dot(&self.speech, power) / (sum(power) + TINY_POWER))
     }
 
     /// Full confidence and no nominee: how a speech model is handed it.

@@ -1,5 +1,8 @@
 //! Learn: while it is held, all of the input is noise.
 
+mod chooser;
+
+pub use self::chooser::RoomChooser;
 use crate::frame::Events;
 use crate::noise::NoiseModel;
 use crate::settings::Settings;

@@ -1,0 +1,132 @@
+//! Room selection: the likeliest of several noise models, from the pauses in speech. Sameti and Deng, section 4.1.
+
+use std::array;
+
+use crate::bands::{BANDS, Bands, MEL};
+use crate::frame::Frame;
+use crate::math::{exp, ln, sum};
+use crate::noise::{Evidence, Proposal};
+use crate::room::{AMBIENCE, Room, SLOTS};
+use crate::spectrum::{BIN_HZ, HOP_S, Spectrum, TINY_POWER};
+
+/// A frame with less than this share of speech is part of a pause.
+const PAUSE_SPEECH_SHARE: f32 = 0.3;
+/// The first 100 ms of a pause may be a fricative or an echo, and do not count.
+const SKIPPED_FRAMES: usize = 6;
+const ENOUGH_S: f32 = 1.5;
+/// Past this many frames, every other one is dropped.
+const MOST_FRAMES: usize = 1024;
+/// Codecs and resamplers change what lies above this frequency, or above this share of Nyquist.
+const TOP_HZ: f32 = 7_200.0;
+const USABLE_SHARE: f32 = 0.9;
+/// What a room pays per frame for having been learned at another level. It only breaks ties.
+const OTHER_LEVEL_NATS: f32 = 0.1;
+/// A frame that costs more than this per band is a sound that the room does not know, and the excess counts little.
+const STRANGE_NATS: f32 = 0.5;
+const STRANGE_WEIGHT: f32 = 0.1;
+
+/// Listens to the pauses in speech, and says which [`Room`] they were recorded in.
+///
+/// The rooms may come from any sample rate and recording level. It allocates, so it is not for the audio thread.
+#[derive(Clone, Debug, Default)]
+pub struct RoomChooser {
+    /// The log band powers of one pause frame in every `2^thinnings`.
+    pauses: Vec<Bands>,
+    thinnings: u32,
+    pause_frames: usize,
+    run_frames: usize,
+    live_bins: usize,
+}
+
+impl RoomChooser {
+    /// Takes the next frame.
+    pub fn push(&mut self, frame: &Frame<'_>) {
+        self.hear(frame.power, frame.speech_share);
+    }
+
+    /// Like [`push`](Self::push), for a copy of [`Frame::power`] and [`Frame::speech_share`].
+    pub fn hear(&mut self, power: &Spectrum, speech_share: f32) {
+        let Some(top_bin) = power.iter().rposition(|&power| power > 0.0) else { return };
+        self.live_bins = self.live_bins.max(top_bin + 1);
+        self.run_frames = if speech_share < PAUSE_SPEECH_SHARE { self.run_frames + 1 } else { 0 };
+        if self.run_frames <= SKIPPED_FRAMES {
+            return;
+        }
+        if self.pause_frames.is_multiple_of(1 << self.thinnings) {
+            self.pauses.push(MEL.pool(power).map(|power| ln(power + TINY_POWER)));
+        }
+        self.pause_frames += 1;
+        if self.pauses.len() == MOST_FRAMES {
+            self.pauses = self.pauses.iter().step_by(2).copied().collect();
+            self.thinnings += 1;
+        }
+    }
+
+    /// How much pause has been heard.
+    pub fn pauses_s(&self) -> f32 {
+        self.pause_frames as f32 * HOP_S
+    }
+
+    /// Whether more pauses are unlikely to change the choice.
+    pub fn has_heard_enough(&self) -> bool {
+        self.pauses_s() >= ENOUGH_S
+    }
+
+    /// The index of the likeliest room. `None` before any pause, or if no room has learned anything.
+    pub fn likeliest<'a>(&self, rooms: impl IntoIterator<Item = &'a Room>) -> Option<usize> {
+        let known_bins = |room: &Room| room.ambience().known_bins();
+        let rooms: Vec<_> = rooms.into_iter().enumerate().filter(|(_, room)| known_bins(room) > 0).collect();
+        // Likelihoods compare only over the same bands.
+        let shared_bins = rooms.iter().map(|(_, room)| known_bins(room)).min()?.min(self.live_bins);
+        let top_bin = (USABLE_SHARE * shared_bins as f32).min(TOP_HZ / BIN_HZ);
+        let bands = MEL.centres_bins()[1..].iter().filter(|&&upper_edge| upper_edge < top_bin).count();
+        let floor = self.floor(bands)?;
+        let score = |room: &Room| {
+            let learned = Proposal::ambience(room.ambience()).log_mean;
+            let mut offsets: Vec<f32> = (0..bands).map(|band| floor[band] - learned[band]).collect();
+            offsets.sort_by(f32::total_cmp);
+            let at_other_level = self.mean_log_likelihood(room, bands, offsets[bands / 2]) - OTHER_LEVEL_NATS;
+            at_other_level.max(self.mean_log_likelihood(room, bands, 0.0))
+        };
+        let scores = rooms.iter().rev().map(|&(index, room)| (index, score(room)));
+        scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    }
+
+    /// The mean of the quieter half of the pauses.
+    fn floor(&self, bands: usize) -> Option<Bands> {
+        let mut pauses: Vec<&Bands> = self.pauses.iter().collect();
+        pauses.sort_by(|a, b| sum(&a[..bands]).total_cmp(&sum(&b[..bands])));
+        pauses.truncate(pauses.len().div_ceil(2));
+        let mean = |band: usize| pauses.iter().map(|pause| pause[band]).sum::<f32>() / pauses.len() as f32;
+        (bands > 0 && !pauses.is_empty()).then(|| array::from_fn(mean))
+    }
+
+    /// The forward algorithm over the pauses, were they `log_gain` louder than the room.
+    fn mean_log_likelihood(&self, room: &Room, bands: usize, log_gain: f32) -> f32 {
+        let ambience = room.ambience();
+        let proposals = room.states().map(|(slot, state)| match slot {
+            AMBIENCE => (slot, vec![Proposal::ambience(ambience)]),
+            _ => (slot, Proposal::levels(ambience, state).to_vec()),
+        });
+        let proposals: Vec<_> = proposals.collect();
+        let transitions = room.transitions.probabilities(&room.live());
+        let mut frame = Evidence { log_ceiling: [f32::MAX; BANDS], ..Evidence::new() };
+        frame.trust[..bands].fill(1.0);
+
+        let (mut posterior, mut total) = (transitions[AMBIENCE], 0.0);
+        for pause in &self.pauses {
+            frame.log_noise = pause.map(|log_power| log_power - log_gain);
+            let mut joint = [0.0; SLOTS];
+            for (slot, levels) in &proposals {
+                let best = levels.iter().map(|noise| frame.log_likelihood(noise)).fold(f32::MIN, f32::max);
+                let excess = (-best - STRANGE_NATS * bands as f32).max(0.0);
+                let prior: f32 = transitions.iter().zip(posterior).map(|(row, from)| from * row[*slot]).sum();
+                joint[*slot] = prior * exp(best + (1.0 - STRANGE_WEIGHT) * excess) / levels.len() as f32;
+            }
+            let likelihood = sum(&joint).max(f32::MIN_POSITIVE);
+            posterior = joint.map(|joint| joint / likelihood + f32::EPSILON);
+            total += ln(likelihood);
+        }
+        total / self.pauses.len() as f32
+    }
+}
