@@ -1,0 +1,93 @@
+//! What the user can do to the room, and how each deed is undone.
+
+use std::path::PathBuf;
+
+use hushmark_engine::{AMBIENCE, Edit, EditError, Room, SLOTS, StateId};
+use nice_plug::prelude::{Param, ParamSetter};
+
+use super::files::Errand;
+use super::widgets::gesture;
+use crate::shared::Shared;
+use crate::undo::Checkpoint;
+
+/// The panels ask for these, and the view carries them out when the frame is drawn.
+pub enum Action {
+    Edit(Edit),
+    Undo,
+    /// Marks the room for Undo, as Learn is pressed.
+    BeginLesson,
+    /// Opens a file dialog, whose answer is one of the three below.
+    Browse(Errand),
+    Load(PathBuf),
+    Save(PathBuf),
+    ChooseFrom(PathBuf),
+}
+
+/// Changes the room, and keeps the Keep amounts and the undo stack in step with it.
+pub struct Steward<'a> {
+    pub shared: &'a Shared,
+    pub setter: ParamSetter<'a>,
+}
+
+impl Steward<'_> {
+    pub fn edit(&self, edit: Edit) -> Result<(), EditError> {
+        let before = self.room();
+        self.shared.rooms.lock().edit(edit)?;
+        let after = self.room();
+        let emptied = |slot| edit == Edit::ForgetAll || before.state(slot).is_some() && after.state(slot).is_none();
+        let keep = self.release_slots(emptied);
+        self.shared.undo.lock().push(Checkpoint { deed: describe(edit, &before), room: before, keep });
+        Ok(())
+    }
+
+    pub fn load(&self, room: &Room, name: &str) {
+        let (before, keep) = (self.room(), self.release_slots(|_| true));
+        self.shared.rooms.lock().load(room);
+        self.shared.undo.lock().push(Checkpoint { deed: format!("loading {name}"), room: before, keep });
+    }
+
+    pub fn begin_lesson(&self) {
+        let checkpoint = Checkpoint { deed: "the last lesson".into(), room: self.room(), keep: [None; SLOTS] };
+        self.shared.undo.lock().push(checkpoint);
+        self.shared.reclaim_learn();
+    }
+
+    pub fn undo(&self) {
+        let Some(Checkpoint { room, keep, .. }) = self.shared.undo.lock().pop() else { return };
+        let now = self.room();
+        let id_in = |room: &Room, slot| room.state(slot).map(|state| state.id());
+        self.release_slots(|slot| keep[slot].is_none() && id_in(&now, slot) != id_in(&room, slot));
+        self.shared.rooms.lock().load(&room);
+        for (slot, keep) in self.shared.params.slots.iter().zip(keep) {
+            keep.inspect(|&keep| gesture::set(&self.setter, &slot.keep, keep));
+        }
+    }
+
+    pub fn room(&self) -> Box<Room> {
+        Box::new(self.shared.rooms.lock().room().clone())
+    }
+
+    /// Clears Keep in the event slots that have lost their sounds, lest it land on the next. Gives what it cleared.
+    fn release_slots(&self, lost: impl Fn(usize) -> bool) -> [Option<f32>; SLOTS] {
+        std::array::from_fn(|slot| {
+            let keep = &self.shared.params.slots[slot].keep;
+            let was = keep.unmodulated_plain_value();
+            (slot != AMBIENCE && lost(slot) && was > 0.0).then(|| {
+                gesture::set(&self.setter, keep, 0.0);
+                was
+            })
+        })
+    }
+}
+
+fn describe(edit: Edit, room: &Room) -> String {
+    let state = |id: StateId| room.slot_of(id).map_or("a state".into(), |slot| format!("state {}", slot + 1));
+    match edit {
+        Edit::Rename(id, _) => format!("renaming {}", state(id)),
+        Edit::Lock(id) => format!("locking {}", state(id)),
+        Edit::Unlock(id) => format!("unlocking {}", state(id)),
+        Edit::Merge { from, into } => format!("merging {} into {}", state(from), state(into)),
+        Edit::Forget(id) => format!("forgetting {}", state(id)),
+        Edit::ForgetAll => "forgetting them all".into(),
+    }
+}

@@ -1,0 +1,68 @@
+//! File dialogs and `.room` files.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+
+use hushmark_engine::Room;
+use rfd::{AsyncFileDialog, FileHandle};
+
+use super::actions::Action;
+
+const EXTENSION: &str = "room";
+
+#[derive(Clone, Copy)]
+pub enum Errand {
+    Load,
+    Save,
+    Choose,
+}
+
+/// An open dialog. It is polled once a frame, so the editor and the host's own windows stay alive behind it.
+pub struct Dialog {
+    errand: Errand,
+    answer: Pin<Box<dyn Future<Output = Option<FileHandle>> + Send>>,
+}
+
+impl Dialog {
+    pub fn open(errand: Errand) -> Self {
+        let dialog = AsyncFileDialog::new().add_filter("Hushmark room", &[EXTENSION]);
+        let answer: Pin<Box<dyn Future<Output = _> + Send>> = match errand {
+            Errand::Load => Box::pin(dialog.set_title("Load a room").pick_file()),
+            Errand::Save => Box::pin(dialog.set_title("Save this room").set_file_name("Untitled.room").save_file()),
+            Errand::Choose => Box::pin(AsyncFileDialog::new().set_title("Choose among the rooms in").pick_folder()),
+        };
+        Self { errand, answer }
+    }
+
+    /// Ready with `None` if the user cancelled.
+    pub fn poll(&mut self) -> Poll<Option<Action>> {
+        let action = match self.errand {
+            Errand::Load => Action::Load,
+            Errand::Save => Action::Save,
+            Errand::Choose => Action::ChooseFrom,
+        };
+        let answer = self.answer.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+        answer.map(|file| file.map(|file| action(file.into())))
+    }
+}
+
+pub fn name_of(path: &Path) -> String {
+    format!("“{}”", path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+}
+
+/// Reads only enough of a recording, picked by mistake, to refuse it.
+pub fn read(path: &Path) -> anyhow::Result<Box<Room>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(Room::MAX_JSON_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Room::from_json(&String::from_utf8_lossy(&bytes))?)
+}
+
+/// Replaces the file whole or not at all.
+pub fn write(path: &Path, room: &Room) -> std::io::Result<()> {
+    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    file.write_all(room.to_json().as_bytes())?;
+    file.commit()
+}

@@ -1,0 +1,43 @@
+//! The noise model's recent past.
+
+use std::collections::VecDeque;
+
+use hushmark_engine::{Event, HOP_S};
+
+use crate::feed::Moment;
+
+pub const SPAN_S: f32 = 20.0;
+const SPAN_FRAMES: u64 = (SPAN_S / HOP_S) as u64;
+/// A card stays lit through dips in its posterior that are shorter than this.
+const GLOW_FRAMES: usize = 16;
+
+#[derive(Default)]
+pub struct History {
+    pub moments: VecDeque<Moment>,
+    pub events: VecDeque<(u64, Event)>,
+}
+
+impl History {
+    pub fn extend(&mut self, moments: impl Iterator<Item = Moment>, events: &[(u64, Event)]) {
+        self.moments.extend(moments);
+        self.events.extend(events);
+        let oldest = self.now().saturating_sub(SPAN_FRAMES);
+        self.moments.drain(..self.moments.partition_point(|moment| moment.frame < oldest));
+        self.events.drain(..self.events.partition_point(|(frame, _)| *frame < oldest));
+    }
+
+    fn now(&self) -> u64 {
+        self.moments.back().map_or(0, |moment| moment.frame)
+    }
+
+    /// How much audio has been heard since a frame. Time stands still while the host is stopped.
+    pub fn age_s(&self, frame: u64) -> f32 {
+        self.now().saturating_sub(frame) as f32 * HOP_S
+    }
+
+    /// From 0 to 1: how surely a slot's state is sounding now.
+    pub fn glow(&self, slot: usize) -> f32 {
+        let faded = |(age, moment): (usize, &Moment)| moment.posterior[slot] * (1.0 - age as f32 / GLOW_FRAMES as f32);
+        self.moments.iter().rev().take(GLOW_FRAMES).enumerate().map(faded).fold(0.0, f32::max)
+    }
+}

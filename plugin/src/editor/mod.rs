@@ -1,0 +1,126 @@
+//! The editor. [`View`] is all of it but the window, so that tests and benchmarks need no display.
+
+mod actions;
+mod files;
+mod live;
+mod panels;
+mod presets;
+mod scene;
+mod status;
+mod theme;
+mod widgets;
+mod window;
+
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use egui::{Context, Ui};
+use hushmark_engine::Room;
+use nice_plug::context::gui::GuiContext;
+
+pub use self::actions::Action;
+use self::actions::Steward;
+use self::files::Dialog;
+use self::live::Live;
+use self::panels::Panels;
+use self::scene::Scene;
+pub use self::window::Window;
+use crate::notice::Notice;
+use crate::shared::Shared;
+
+/// Time between frames, with input and without. egui takes one frame's time off each.
+const REPAINT_LIVE: Duration = Duration::from_millis(33);
+const REPAINT_IDLE: Duration = Duration::from_millis(100);
+
+/// An open editor.
+pub struct View {
+    shared: Arc<Shared>,
+    host: GuiContext,
+    live: Live,
+    /// This frame's copy, so that a host that saves never waits for the drawing.
+    room: Box<Room>,
+    panels: Panels,
+    dialog: Option<Dialog>,
+}
+
+impl View {
+    pub fn new(shared: Arc<Shared>, host: GuiContext) -> Self {
+        let live = Live::new(shared.clone());
+        Self { shared, host, live, room: Box::default(), panels: Panels::default(), dialog: None }
+    }
+
+    /// Gives a context the editor's fonts and style. Call it before the first frame.
+    pub fn install(context: &Context) {
+        theme::install(context);
+    }
+
+    /// Builds one frame.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let events = self.live.update(ui.input(|input| input.time), |_| {});
+        if let Some(warning) = events.into_iter().find_map(status::warning) {
+            self.tell(warning);
+        }
+        (*self.room).clone_from(self.shared.rooms.lock().room());
+        if self.shared.settings().solo.is_some_and(|slot| self.room.state(slot).is_none()) {
+            self.shared.set_solo(None);
+        }
+
+        let scene = Scene::new(&self.shared, self.host.param_setter(), &self.room, &self.live);
+        self.panels.show(ui, &scene);
+        let mut actions = scene.into_actions();
+        if let Some(Poll::Ready(answer)) = self.dialog.as_mut().map(Dialog::poll) {
+            self.dialog = None;
+            actions.extend(answer);
+        }
+        actions.into_iter().for_each(|action| self.perform(action));
+        ui.request_repaint_after(if self.live.is_moving() { REPAINT_LIVE } else { REPAINT_IDLE });
+    }
+
+    /// Does what a panel or a dialog asks for. A failure changes nothing, and becomes a notice.
+    pub fn perform(&mut self, action: Action) {
+        if let Err(error) = self.try_to(action) {
+            self.tell(Notice::Warning(format!("{error:#}.")));
+        }
+    }
+
+    fn try_to(&mut self, action: Action) -> anyhow::Result<()> {
+        let steward = Steward { shared: &self.shared, setter: self.host.param_setter() };
+        match action {
+            Action::Edit(edit) => steward.edit(edit).context("Nothing has changed")?,
+            Action::Undo => {
+                steward.undo();
+                *self.shared.notice.lock() = None;
+            }
+            Action::BeginLesson => steward.begin_lesson(),
+            Action::Browse(errand) => _ = self.dialog.get_or_insert_with(|| Dialog::open(errand)),
+            Action::Load(path) => {
+                let name = files::name_of(&path);
+                steward.load(&*files::read(&path).with_context(|| format!("{name} was not loaded"))?, &name);
+                self.tell(Notice::Done(format!("Loaded {name}.")));
+            }
+            Action::Save(path) => {
+                let name = files::name_of(&path);
+                files::write(&path, &steward.room()).with_context(|| format!("{name} was not saved"))?;
+                self.tell(Notice::Done(format!("Saved {name}.")));
+            }
+            Action::ChooseFrom(_) => {}
+        }
+        Ok(())
+    }
+
+    fn tell(&self, notice: Notice) {
+        *self.shared.notice.lock() = Some(notice);
+    }
+}
+
+/// Nothing that only the editor can turn off stays on behind it.
+impl Drop for View {
+    fn drop(&mut self) {
+        self.shared.set_solo(None);
+        if self.panels.learn.is_teaching() {
+            self.shared.abandon_learn();
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The parameters. Projects store their IDs, which must never change.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use hushmark_engine::{Engine, SLOTS, Settings};
+use nice_plug::prelude::*;
+
+const PERCENT: f32 = 100.0;
+
+#[derive(Params)]
+pub struct Parameters {
+    #[id = "reduction"]
+    pub reduction: FloatParam,
+    #[id = "novelty"]
+    pub novelty: FloatParam,
+    #[id = "adaptation"]
+    pub adaptation: FloatParam,
+    #[id = "speech_guard"]
+    pub speech_guard: FloatParam,
+    #[id = "engine"]
+    pub engine: EnumParam<EngineChoice>,
+    #[id = "freeze"]
+    pub freeze: BoolParam,
+    #[id = "learn"]
+    pub learn: BoolParam,
+    #[id = "listen"]
+    pub listen: BoolParam,
+    #[id = "bypass"]
+    pub bypass: BoolParam,
+    #[nested(array, group = "State")]
+    pub slots: [SlotParameters; SLOTS],
+}
+
+/// nice-plug numbers these IDs: `keep_1` to `keep_8`.
+#[derive(Params)]
+pub struct SlotParameters {
+    #[id = "keep"]
+    pub keep: FloatParam,
+}
+
+/// In the order of [`Engine::ALL`].
+#[derive(Enum, Clone, Copy, Debug, PartialEq)]
+pub enum EngineChoice {
+    #[id = "hybrid"]
+    Hybrid,
+    #[id = "classic"]
+    Classic,
+    #[id = "trended"]
+    Trended,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        let default = Settings::default();
+        // Logarithmic enough that a second lies near the middle.
+        let (min, max) = Settings::ADAPTATION_S.into_inner();
+        let seconds = FloatRange::Skewed { min, max, factor: 0.3 };
+        Self {
+            reduction: FloatParam::new("Reduction", default.reduction_db, linear(Settings::REDUCTION_DB))
+                .with_step_size(0.1)
+                .with_unit(" dB")
+                // To an editor, "-18" and "18" are the same cut.
+                .with_string_to_value(Arc::new(|text| leading_number(text).map(f32::abs))),
+            novelty: FloatParam::new("Novelty", default.novelty, linear(Settings::NOVELTY))
+                .with_step_size(0.01)
+                .with_string_to_value(Arc::new(leading_number)),
+            adaptation: FloatParam::new("Adaptation", default.adaptation_s, seconds)
+                .with_step_size(0.01)
+                .with_unit(" s")
+                .with_string_to_value(Arc::new(parse_seconds)),
+            speech_guard: percentage("Speech Guard".into(), default.speech_guard),
+            engine: EnumParam::new("Engine", EngineChoice::from_index(default.engine as usize)),
+            freeze: BoolParam::new("Freeze", default.freeze),
+            learn: BoolParam::new("Learn", default.learn),
+            listen: BoolParam::new("Listen", default.listen),
+            bypass: BoolParam::new("Bypass", default.bypass).make_bypass(),
+            slots: std::array::from_fn(|slot| SlotParameters {
+                keep: percentage(format!("Keep {}", slot + 1), default.keep[slot]),
+            }),
+        }
+    }
+}
+
+impl Parameters {
+    /// The values as they stand. The engine does the smoothing.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            engine: Engine::ALL[self.engine.value().to_index()],
+            reduction_db: self.reduction.value(),
+            novelty: self.novelty.value(),
+            adaptation_s: self.adaptation.value(),
+            speech_guard: self.speech_guard.value() / PERCENT,
+            keep: self.slots.each_ref().map(|slot| slot.keep.value() / PERCENT),
+            freeze: self.freeze.value(),
+            learn: self.learn.value(),
+            listen: self.listen.value(),
+            solo: None,
+            bypass: self.bypass.value(),
+        }
+    }
+}
+
+fn linear(range: RangeInclusive<f32>) -> FloatRange {
+    FloatRange::Linear { min: *range.start(), max: *range.end() }
+}
+
+fn percentage(name: String, default_amount: f32) -> FloatParam {
+    FloatParam::new(name, default_amount * PERCENT, linear(0.0..=PERCENT))
+        .with_step_size(1.0)
+        .with_unit(" %")
+        .with_string_to_value(Arc::new(leading_number))
+}
+
+/// The number that a typed value starts with, whatever its unit and decimal mark.
+fn leading_number(text: &str) -> Option<f32> {
+    let text = text.trim().replace(',', ".").replace('−', "-");
+    text.split(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).next()?.parse().ok()
+}
+
+fn parse_seconds(text: &str) -> Option<f32> {
+    let number = leading_number(text)?;
+    Some(if text.to_lowercase().ends_with("ms") { number / 1000.0 } else { number })
+}

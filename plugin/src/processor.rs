@@ -1,0 +1,56 @@
+//! The audio thread's side of the plugin.
+
+use std::sync::Arc;
+
+use hushmark_engine::{Denoiser, Error};
+
+use crate::rooms::{self, Port};
+use crate::shared::Shared;
+
+pub struct Hushmark {
+    pub shared: Arc<Shared>,
+    port: Port,
+    /// Kept while the plugin is inactive, because it holds the room.
+    denoiser: Option<Denoiser>,
+}
+
+impl Default for Hushmark {
+    fn default() -> Self {
+        let (keeper, port) = rooms::exchange();
+        Self { shared: Arc::new(Shared::new(keeper)), port, denoiser: None }
+    }
+}
+
+impl Hushmark {
+    /// Makes the engine for a format, and hands it what was learned in the last.
+    pub fn prepare(&mut self, sample_rate_hz: u32, channels: usize) -> Result<&Denoiser, Error> {
+        let mut denoiser = Denoiser::new(sample_rate_hz, channels)?;
+        if let Some(last) = &self.denoiser {
+            denoiser.load_room(last.room());
+        }
+        Ok(self.denoiser.insert(denoiser))
+    }
+
+    /// Cleans a block in place. Gives the length of the tail, in samples.
+    pub fn clean(&mut self, channels: &mut [&mut [f32]]) -> usize {
+        let Some(denoiser) = &mut self.denoiser else { return 0 };
+        self.port.receive(denoiser);
+        let feed = self.shared.feed.if_watched();
+        feed.inspect(|feed| feed.input.measure(channels));
+        denoiser.process_watched(channels, &self.shared.settings(), |frame| {
+            self.port.note(frame);
+            feed.inspect(|feed| feed.send(frame));
+        });
+        feed.inspect(|feed| feed.output.measure(channels));
+        self.port.publish_if_due(denoiser.room());
+        denoiser.tail_samples()
+    }
+
+    /// Forgets the audio so far, and leaves the room to be saved exactly as it stands.
+    pub fn rest(&mut self) {
+        if let Some(denoiser) = &mut self.denoiser {
+            self.port.publish(denoiser.room());
+            denoiser.reset();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What a project stores beside the parameters: three text fields in nice-plug's JSON.
+//!
+//! | Field | Holds |
+//! |---|---|
+//! | `version` | `1` |
+//! | `room` | The text of a `.room` file. |
+//! | `window` | `{"width":1120.0,"height":700.0,"zoom":1.0}` |
+
+use std::collections::BTreeMap;
+
+use hushmark_engine::{Room, RoomError};
+use nice_plug::prelude::{ParamPtr, Params, PluginState, nice_error};
+
+use crate::geometry::Geometry;
+use crate::notice::Notice;
+use crate::shared::Shared;
+
+const VERSION: u32 = 1;
+
+type Fields = BTreeMap<String, String>;
+
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("their {0} is missing or damaged")]
+    Missing(&'static str),
+    #[error("they come from a newer Hushmark (format {0}, and this one reads {VERSION})")]
+    Newer(u32),
+    #[error("{0}")]
+    Room(#[from] RoomError),
+}
+
+fn read_room(fields: &Fields) -> Result<Box<Room>, Refusal> {
+    match fields.get("version").and_then(|text| text.parse().ok()) {
+        None | Some(0) => Err(Refusal::Missing("version")),
+        Some(VERSION) => Ok(Room::from_json(fields.get("room").ok_or(Refusal::Missing("room"))?)?),
+        Some(newer) => Err(Refusal::Newer(newer)),
+    }
+}
+
+/// nice-plug sets the parameters before it shows us the fields. This makes a refusal whole: the Keep values of a
+/// room that cannot be read would land on other sounds.
+pub fn drop_parameters_if_refused(state: &mut PluginState) {
+    if read_room(&state.fields).is_err() {
+        state.params.clear();
+    }
+}
+
+// SAFETY: the pointers are those of `self.params`, which lives as long as `self`.
+unsafe impl Params for Shared {
+    fn param_map(&self) -> Vec<(String, ParamPtr, String)> {
+        self.params.param_map()
+    }
+
+    fn serialize_fields(&self) -> Fields {
+        Fields::from([
+            ("version".into(), VERSION.to_string()),
+            ("room".into(), self.rooms.lock().room().to_json()),
+            ("window".into(), serde_json::json!(*self.geometry.lock()).to_string()),
+        ])
+    }
+
+    fn deserialize_fields(&self, fields: &Fields) {
+        *self.notice.lock() = match read_room(fields) {
+            Ok(room) => {
+                self.abandon_learn();
+                self.set_solo(None);
+                self.rooms.lock().load(&room);
+                *self.undo.lock() = Default::default();
+                // A window size is not worth refusing a project for.
+                let geometry = fields.get("window").and_then(|text| serde_json::from_str::<Geometry>(text).ok());
+                *self.geometry.lock() = geometry.unwrap_or_default().usable();
+                None
+            }
+            Err(refusal) => {
+                let message = format!("The saved settings were not loaded, and nothing has changed: {refusal}.");
+                nice_error!("{message}");
+                Some(Notice::Warning(message))
+            }
+        };
+    }
+}
