@@ -46,7 +46,7 @@ pub use denoiser::{Denoiser, Error, SAMPLE_RATES_HZ};
 /// An instruction set for [`Denoiser::with_simd`].
 pub use fearless_simd::Level as SimdLevel;
 pub use frame::{Event, Frame};
-pub use learn::RoomChooser;
+pub use learn::{NoiseHmm, RoomChooser};
 pub use room::{AMBIENCE, Edit, EditError, Name, Room, RoomError, SLOTS, State, StateId};
 pub use settings::{Engine, Settings};
 pub use spectrum::{BINS, HOP_S, Spectrum, power_to_dbfs};

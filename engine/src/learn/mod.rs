@@ -1,8 +1,10 @@
 //! Learn: while it is held, all of the input is noise.
 
 mod chooser;
+mod hmm;
 
 pub use self::chooser::RoomChooser;
+pub use self::hmm::NoiseHmm;
 use crate::frame::Events;
 use crate::noise::NoiseModel;
 use crate::settings::Settings;
