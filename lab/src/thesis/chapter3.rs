@@ -142,7 +142,8 @@ mod tests {
 
     #[test]
     fn cosh_on_a_gun_and_a_phone_is_under_a_tenth_of_recursive_averagings() {
-        let gun = over_hiss(|time_s, random| if time_s % 2.0 > 1.0 { random * (time_s % 0.2 / -0.03).exp() } else { 0.0 });
+        let gun =
+            over_hiss(|time_s, random| if time_s % 2.0 > 1.0 { random * (time_s % 0.2 / -0.03).exp() } else { 0.0 });
         let phone = over_hiss(|time_s, _| if time_s % 3.0 > 2.0 { 0.3 * (time_s % 3.0 * 8e3).sin() } else { 0.0 });
         for powers in [gun, phone] {
             let (hmm, average) = (hmm_cosh(&powers, 3), average_cosh(&powers));

@@ -1,5 +1,6 @@
 //! The experiments of Bai's thesis, on any folder of recordings.
 
+pub mod chapter3;
 pub mod comparison;
 pub mod corpus;
 
@@ -7,9 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::baselines;
 use crate::stft::Stft;
-use comparison::Method;
 use corpus::Corpus;
 
 /// The thesis's framing (section 3.6): 32 ms frames at 16 kHz.
@@ -35,10 +34,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let corpus = Corpus::read(&options.speech, &options.noises)?;
     std::fs::create_dir_all(&options.out).with_context(|| format!("cannot create {}", options.out.display()))?;
-    let methods = [Method::from_estimator("UM", |powers, _| baselines::gerkmann_hendriks(powers))];
-    let gains = comparison::compare(&corpus, 1.0, &methods)?;
-    println!("{}\n{}", gains.segmental_snr, gains.pesq);
-    Ok(())
+    chapter3::run(&corpus, &options.out)
 }
 
 pub fn stft() -> Stft {

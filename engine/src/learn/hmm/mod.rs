@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 
 use self::model::Model;
 use self::window::{LAG_FRAMES, Window};
-use crate::math::{argmax, sum};
+use crate::math::argmax;
 use crate::spectrum::BINS;
 
 const MOST_STATES: usize = 8;
@@ -23,6 +23,7 @@ type Matrix = [PerState; MOST_STATES];
 
 /// The thesis's θ of 30, on a Z whose spread is calibrated.
 const Z_THRESHOLD: f32 = 24.0;
+/// Rounds of k-means, under the Itakura-Saito distance.
 const K_MEANS_ROUNDS: usize = 2;
 
 /// Learns a fixed number of noise spectra, and how they follow each other, from periodograms without speech.
@@ -90,11 +91,12 @@ impl NoiseHmm {
         self.model.score_newest(&self.window);
         self.z = self.model.z(&self.window);
         // Two-sided, since a sound that stops may bare a floor that no state has heard.
-        let misfit = self.z.abs() > Z_THRESHOLD;
+        let misfit = self.z.abs() > Z_THRESHOLD || self.model.newest_is_strange(&self.window);
         let merge_cost_nats = misfit.then(|| self.tentative.revise(&self.model, &self.window));
         self.model.reestimate(&self.window);
 
-        let gain_nats = || self.tentative.recent_log_likelihood(&self.window) - self.model.recent_log_likelihood(&self.window);
+        let gain_nats =
+            || self.tentative.recent_log_likelihood(&self.window) - self.model.recent_log_likelihood(&self.window);
         let accepted = merge_cost_nats.is_some_and(|cost_nats| gain_nats() > cost_nats); // (3.22)
         if accepted {
             std::mem::swap(&mut self.model, &mut self.tentative);
@@ -108,13 +110,7 @@ impl NoiseHmm {
         if self.started || frames == 0 {
             return;
         }
-        // K-means under the Itakura-Saito distance, from equal shares of the frames in order of their power.
-        let mut powers = [0.0; LAG_FRAMES];
-        powers.iter_mut().zip(self.window.iter()).for_each(|(power, frame)| *power = sum(frame));
-        let rank = |frame: usize| (0..frames).filter(|&other| (powers[other], other) < (powers[frame], frame)).count();
-        let labels: [usize; LAG_FRAMES] = std::array::from_fn(|frame| rank(frame) * self.states() / frames);
-        self.model.clear(&self.window);
-        self.model.fit_to(&labels[..frames], &self.window);
+        self.model.spread_over(&self.window);
         for _ in 0..K_MEANS_ROUNDS {
             self.model.score_all(&self.window);
             let labels = self.model.trellis.scores.map(|scores| argmax(&scores[..self.states()]));

@@ -12,6 +12,9 @@ use crate::spectrum::{BINS, Spectrum};
 pub const LAMBDA: f32 = 1.0 - 1.0 / NoiseHmm::THESIS_MEMORY_FRAMES;
 /// Neighbouring bins and frames are correlated, so Z spreads this much wider than (3.18) assumes.
 const Z_SPREAD: f32 = 1.25;
+/// A periodogram's mean distance per bin from its true spectrum is Euler's constant, and its spread is about 1.
+const CHANCE_DISTANCE_NATS: f32 = 0.577;
+const STRANGE_SPREADS: f32 = 6.0;
 /// A mean of few periodograms has nulls, so this many frames of its own running mean are added to it.
 const SMOOTHED_FRAMES: f32 = 2.0;
 const SMOOTHED_BINS: usize = 5;
@@ -50,7 +53,7 @@ pub struct Model {
     pub transitions: Matrix,
     pub trellis: Trellis,
     /// Per frame of the window and state, Σ (O/μ) over its expectation, less K.
-    pub misfits: [PerState; LAG_FRAMES],
+    misfits: [PerState; LAG_FRAMES],
     pub bins: usize,
     memory_frames: f32,
 }
@@ -117,15 +120,26 @@ impl Model {
         let (mean, inverse) = ([0.0; BINS], [0.0; BINS]);
         let state = Component { settled: Sums::NONE, mean, inverse, log_sum: 0.0, frames: 0.0, expected_ratio: 1.0 };
         let (transitions, misfits) = Default::default();
-        Self { states: vec![state; states].into(), transitions, trellis: Trellis::new(states), misfits, bins, memory_frames }
+        Self {
+            states: vec![state; states].into(),
+            transitions,
+            trellis: Trellis::new(states),
+            misfits,
+            bins,
+            memory_frames,
+        }
     }
 
-    /// Forgets all that has settled. States that then get no frames stay at the window's first.
-    pub fn clear(&mut self, window: &Window) {
+    /// Forgets all, and starts each state on the frame that is farthest from the states before it.
+    pub fn spread_over(&mut self, window: &Window) {
         self.trellis = Trellis::new(self.states.len());
+        let distances = &mut [f32::MAX; LAG_FRAMES][..window.len()];
         for state in &mut self.states {
             state.settled = Sums::NONE;
-            state.set_mean(window.frame(0), 1.0);
+            state.set_mean(window.frame(argmax(distances)), 1.0);
+            for (frame, distance) in distances.iter_mut().enumerate() {
+                *distance = distance.min(window.distance_nats(frame, state.log_likelihood(window.frame(frame))));
+            }
         }
     }
 
@@ -196,16 +210,22 @@ impl Model {
         self.reestimate(window);
     }
 
-    /// Each frame's misfit in its likeliest state, the oldest first.
-    pub fn path_misfits(&self, window: &Window) -> impl Iterator<Item = f32> {
-        let frames = self.misfits.iter().zip(&self.trellis.posteriors).take(window.len());
-        frames.map(|(misfits, posteriors)| misfits[argmax(posteriors)])
+    /// How far a frame is from its likeliest state.
+    pub fn distance_nats(&self, frame: usize, window: &Window) -> f32 {
+        window.distance_nats(frame, self.trellis.scores[frame][argmax(&self.trellis.posteriors[frame])])
+    }
+
+    /// Z sums over bins, so it misses a sound that is louder in some and quieter in others. This test does not.
+    pub fn newest_is_strange(&self, window: &Window) -> bool {
+        let bins = self.bins as f32;
+        self.distance_nats(window.len() - 1, window) > CHANCE_DISTANCE_NATS * bins + STRANGE_SPREADS * bins.sqrt()
     }
 
     /// (3.18). Each frame counts as it was scored on arrival, before any mean had learned from it.
     pub fn z(&self, window: &Window) -> f32 {
         let add = |(total, squares): (f32, f32), misfit| (LAMBDA * total + misfit, LAMBDA * LAMBDA * squares + 1.0);
-        let (total, squares) = self.path_misfits(window).fold((0.0, 0.0), add);
+        let frames = self.misfits.iter().zip(&self.trellis.posteriors).take(window.len());
+        let (total, squares) = frames.map(|(misfits, posteriors)| misfits[argmax(posteriors)]).fold((0.0, 0.0), add);
         total / (self.bins as f32 * squares).sqrt() / Z_SPREAD
     }
 

@@ -20,8 +20,8 @@ impl Model {
         let [heir, freed] = old.cheapest_merge();
         let (merged, merged_frames) = old.pooled([heir, freed]);
         // The thesis seeds with the newest frame, but Z may pass its threshold after the sound has gone.
-        let misfits = old.path_misfits(window).map(f32::abs).enumerate();
-        let seed = misfits.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(frame, _)| frame);
+        let distances = (0..window.len()).map(|frame| old.distance_nats(frame, window)).enumerate();
+        let seed = distances.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(frame, _)| frame);
         self.states.copy_from_slice(&old.states);
         self.states[heir].set_mean(&merged[..self.bins], merged_frames); // (3.19)
         self.states[freed].set_mean(window.frame(seed), 1.0);
@@ -91,7 +91,9 @@ impl Model {
             *ours = Sums::NONE;
             let givers = old.states.iter().zip(shares).map(|(state, shares)| (&state.settled, shares[new]));
             for (theirs, share) in givers.filter(|(_, share)| *share > LEAST_SHARE) {
-                vectorised!(ours.power.iter_mut().zip(&theirs.power).for_each(|(ours, theirs)| *ours += share * theirs));
+                vectorised!(
+                    ours.power.iter_mut().zip(&theirs.power).for_each(|(ours, theirs)| *ours += share * theirs)
+                );
                 ours.exits.iter_mut().zip(hand_on(&theirs.exits)).for_each(|(ours, theirs)| *ours += share * theirs);
                 ours.frames += share * theirs.frames;
                 ours.squares += share * share * theirs.squares;

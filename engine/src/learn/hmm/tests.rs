@@ -37,7 +37,7 @@ fn train(frames: usize, seed: u64) -> (NoiseHmm, [usize; 3]) {
 
 #[test]
 fn recovers_the_spectra_and_transitions_of_a_known_hmm() {
-    for seed in 0..5 {
+    for seed in 0..10 {
         let (hmm, nearest) = train(6_000, seed);
         for (truth, &state) in nearest.iter().enumerate() {
             assert!(error_db(hmm.mean(state), truth) < 0.4, "seed {seed}: {}", error_db(hmm.mean(state), truth));
@@ -72,7 +72,9 @@ fn stays_finite_on_extreme_frames_and_replays_after_clear() {
             hmm.push(&[[0.0, 1e-12, 1.0, 1e9][random.usize(..4)]; BINS]);
         }
         hmm.start();
-        assert!(hmm.z().is_finite() && (0..MOST_STATES).all(|state| hmm.mean(state).iter().all(|mean| mean.is_normal())));
+        assert!(
+            hmm.z().is_finite() && (0..MOST_STATES).all(|state| hmm.mean(state).iter().all(|mean| mean.is_normal()))
+        );
         hmm.mean(hmm.state()).to_vec()
     };
     let first = [1, 5, 200].map(&mut run);
