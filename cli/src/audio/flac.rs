@@ -19,8 +19,6 @@ const LAST_BLOCK: u8 = 0x80;
 const PADDING: u8 = 1;
 const SEEK_TABLE: u8 = 3;
 const MAX_CHANNELS: usize = 8;
-/// The speakers that FLAC takes 1 to 8 channels for, unless this tag names others.
-const USUAL_MASKS: [u32; MAX_CHANNELS] = [0x4, 0x3, 0x7, 0x33, 0x607, 0x60F, 0x70F, 0x63F];
 const MASK_TAG: &str = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK";
 
 /// What a FLAC file holds beside its audio, as it was written.
@@ -82,7 +80,7 @@ impl Encoder {
         ensure!(spec.channels <= MAX_CHANNELS, "FLAC holds at most {MAX_CHANNELS} channels, not {}", spec.channels);
         file.seek(SeekFrom::Start((tags.id3.len() + tags.blocks.len()) as u64))?;
         let mut options = Options::default();
-        if tags.is_empty() && ![0, USUAL_MASKS[spec.channels - 1]].contains(&spec.channel_mask) {
+        if tags.is_empty() && spec.channel_mask != 0 {
             options = options.tag(MASK_TAG, format!("0x{:X}", spec.channel_mask));
         }
         let (output, channels) = (BufWriter::new(file.try_clone()?), spec.channels as u8);

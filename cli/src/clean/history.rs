@@ -1,5 +1,7 @@
 //! What the picture shows of a file, in memory that does not grow with its length.
 
+use std::ops::Range;
+
 use hushmark_engine::{BINS, Frame, SLOTS};
 
 /// Mel-spaced rows of each spectrogram.
@@ -13,8 +15,10 @@ const HIGHEST_HZ: f32 = 24_000.0;
 pub struct History {
     pub top_hz: f32,
     pub columns: Vec<Column>,
+    /// Each column's Z in the first of two passes. In the second nothing is new, and Z says little.
+    first_z: Vec<f32>,
     /// Per row, the bins that it covers; known from the first frame on.
-    row_bins: Vec<std::ops::Range<usize>>,
+    row_bins: Vec<Range<usize>>,
     frames_per_column: u32,
 }
 
@@ -29,13 +33,23 @@ pub struct Column {
     /// Sums over its frames.
     pub posterior: [f32; SLOTS],
     /// The highest in its frames.
-    pub z: f32,
+    z: f32,
 }
 
 impl History {
     pub fn new(rate_hz: u32) -> Self {
         let top_hz = HIGHEST_HZ.min(rate_hz as f32 / 2.0);
-        Self { top_hz, columns: Vec::new(), row_bins: Vec::new(), frames_per_column: 1 }
+        Self { top_hz, columns: Vec::new(), first_z: Vec::new(), row_bins: Vec::new(), frames_per_column: 1 }
+    }
+
+    pub fn restart(&mut self) {
+        self.first_z = self.columns.drain(..).map(|column| column.z).collect();
+        self.frames_per_column = 1;
+    }
+
+    /// The highest Z in some of the columns.
+    pub fn peak_z(&self, columns: Range<usize>) -> f32 {
+        columns.map(|index| *self.first_z.get(index).unwrap_or(&self.columns[index].z)).fold(f32::MIN, f32::max)
     }
 
     /// How far up a spectrogram a frequency lies, from 0 to 1.

@@ -1,6 +1,7 @@
 //! Takes one file through its passes.
 
 use anyhow::{Result, ensure};
+use hushmark_engine::RoomChooser;
 use indicatif::ProgressBar;
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -14,6 +15,11 @@ use super::{Args, plot};
 use crate::audio::{Block, Reader};
 use crate::console::clock;
 use crate::room::StoredRoom;
+
+/// How much of the file's opening is played before the second pass. More gains nothing.
+const LEAD_IN_S: u32 = 4;
+
+type Action = fn(&mut Microphone, &mut [Vec<f32>]);
 
 /// What all the jobs of a batch share.
 pub struct Context<'a> {
@@ -42,23 +48,60 @@ pub fn run(job: &Job, context: &Context) -> Result<FileReport> {
         outputs::only(&microphones)?;
     }
     let mut outputs = Outputs::create(job, &reader, context.args.force.existing())?;
-    if let Some(stored) = context.rooms.first() {
-        microphones.iter_mut().for_each(|microphone| microphone.start_from(stored));
+    load_rooms(job, &mut microphones, context)?;
+    if job.plot.is_some() {
+        for microphone in microphones.iter_mut().take(plot::MAX_MICROPHONES) {
+            microphone.findings.history = Some(History::new(reader.spec().rate_hz));
+        }
     }
 
     let passes = Passes::of(job, context.args);
     if passes == Passes::Two {
         pass(&mut Reader::open(&job.input)?, &mut microphones, context, |_, _| Ok(()))?;
-        microphones.iter_mut().for_each(Microphone::rewind);
-    }
-    for microphone in microphones.iter_mut().take(plot::MAX_MICROPHONES) {
-        microphone.findings.history = job.plot.is_some().then(|| History::new(reader.spec().rate_hz));
+        for_each(&mut microphones, &mut opening_of(job)?, context, Microphone::restart_after);
     }
     pass(&mut reader, &mut microphones, context, |dry, cleaned| outputs.write(dry, cleaned))?;
 
     let mut report = FileReport::cleaned(job, &reader, &microphones, passes);
     report.warn(outputs.finish(&reader, &microphones)?);
     Ok(report)
+}
+
+/// Gives each microphone the one room, or the one of several that best explains the first pauses that it heard.
+fn load_rooms(job: &Job, microphones: &mut [Microphone], context: &Context) -> Result<()> {
+    if context.rooms.len() <= 1 {
+        context.rooms.iter().for_each(|stored| microphones.iter_mut().for_each(|it| it.start_from(stored)));
+        return Ok(());
+    }
+    ensure!(!job.reads_pipe(), "a pipe cannot be read ahead to choose among rooms; give --room one file");
+    let mut reader = Reader::open(&job.input)?;
+    let mut scouts = Microphone::all_in(reader.spec(), context.args)?;
+    scouts.iter_mut().for_each(Microphone::scout);
+    while !scouts.iter().flat_map(|scout| &scout.findings.chooser).all(RoomChooser::has_heard_enough)
+        && let Some(mut block) = reader.read()?
+    {
+        for_each(&mut scouts, &mut block, context, Microphone::process);
+    }
+    for (microphone, chooser) in microphones.iter_mut().zip(scouts.iter().flat_map(|it| &it.findings.chooser)) {
+        match chooser.likeliest(context.rooms.iter().map(|stored| &*stored.room)) {
+            Some(index) => microphone.start_from(&context.rooms[index]),
+            None => microphone.findings.warnings.push("it has no pause to choose a room by, so none was used"),
+        }
+    }
+    Ok(())
+}
+
+fn opening_of(job: &Job) -> Result<Block> {
+    let mut reader = Reader::open(&job.input)?;
+    let length = (LEAD_IN_S * reader.spec().rate_hz) as usize;
+    let mut opening: Block = vec![Vec::new(); reader.spec().channels];
+    while opening[0].len() < length
+        && let Some(block) = reader.read()?
+    {
+        let count = block[0].len().min(length - opening[0].len());
+        opening.iter_mut().zip(&block).for_each(|(opening, samples)| opening.extend(&samples[..count]));
+    }
+    Ok(opening)
 }
 
 /// Runs the whole file through the microphones, and gives `emit` each stretch before and after, with no delay.
@@ -72,7 +115,7 @@ fn pass(
     let (mut waiting, mut early) = (vec![Vec::new(); channels], latency);
     let mut step = |mut block: Block, microphones: &mut [Microphone]| {
         waiting.iter_mut().zip(&block).for_each(|(waiting, samples)| waiting.extend(samples));
-        process(microphones, &mut block, context.threads);
+        for_each(microphones, &mut block, context, Microphone::process);
         let skipped = early.min(block[0].len());
         early -= skipped;
         block.iter_mut().for_each(|samples| drop(samples.drain(..skipped)));
@@ -93,11 +136,12 @@ fn pass(
     Ok(())
 }
 
-fn process(microphones: &mut [Microphone], block: &mut Block, threads: &ThreadPool) {
+/// Gives each microphone its channels of the block, in parallel where there are several.
+fn for_each(microphones: &mut [Microphone], block: &mut Block, context: &Context, action: Action) {
     match microphones {
-        [only] => only.process(block),
-        _ => threads.install(|| {
-            microphones.par_iter_mut().zip(block.par_chunks_mut(1)).for_each(|(it, channel)| it.process(channel));
+        [only] => action(only, block),
+        _ => context.threads.install(|| {
+            microphones.par_iter_mut().zip(block.par_chunks_mut(1)).for_each(|(it, channel)| action(it, channel));
         }),
     }
 }

@@ -4,14 +4,13 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hushmark_engine::{Denoiser, Frame, Room, Settings, Timeline};
+use hushmark_engine::{Denoiser, Room, RoomChooser, Settings};
 
 use super::Args;
 use super::args::Channels;
-use super::history::History;
+use super::findings::Findings;
 use super::mixer::Mixer;
 use crate::audio::Spec;
-use crate::learn::warning_about;
 use crate::room::StoredRoom;
 
 pub struct Microphone {
@@ -23,16 +22,8 @@ pub struct Microphone {
     pub room_file: Option<PathBuf>,
     /// The stretches, in samples, during which Learn is held.
     lessons: Vec<Range<u64>>,
-    /// Samples given to the denoiser so far in this pass.
+    /// Samples given to the denoiser so far.
     position: u64,
-}
-
-/// What the frames have shown.
-#[derive(Default)]
-pub struct Findings {
-    pub timeline: Timeline,
-    pub history: Option<History>,
-    pub warnings: Vec<&'static str>,
 }
 
 impl Microphone {
@@ -63,12 +54,21 @@ impl Microphone {
         self.room_file = Some(stored.path.clone());
     }
 
-    /// Starts the file again with what has been learned, lessons included.
-    pub fn rewind(&mut self) {
+    /// Listens for pauses to choose a room by, and to no lesson.
+    pub fn scout(&mut self) {
+        self.findings.chooser = Some(RoomChooser::default());
+        self.end_lessons();
+    }
+
+    /// Starts again with what has been learned. The `opening` is played unheard first, so that at the first sample
+    /// the speech model knows the talker's level, and the ambience is that of the file's start rather than its end.
+    pub fn restart_after(&mut self, opening: &mut [Vec<f32>]) {
+        // Silence up to a frame's edge, so that no frame holds both the lead-in and the start.
+        let hop = self.denoiser.latency_samples() / 2;
+        opening.iter_mut().for_each(|samples| samples.resize(samples.len().next_multiple_of(hop) + hop, 0.0));
         self.denoiser.reset();
-        self.lessons.clear();
-        self.position = 0;
-        self.findings.timeline = Timeline::default();
+        self.denoiser.process(opening, &self.mixer.settings(self.denoiser.room()));
+        self.findings.restart();
     }
 
     /// Cleans the next samples in place. They come out late by the denoiser's latency.
@@ -89,19 +89,5 @@ impl Microphone {
     /// Releases Learn, should the file have ended while it was held.
     pub fn end_lessons(&mut self) {
         self.lessons.clear();
-    }
-}
-
-impl Findings {
-    fn note(&mut self, frame: &Frame) {
-        self.timeline.push(frame);
-        if let Some(history) = &mut self.history {
-            history.push(frame);
-        }
-        for warning in frame.events.iter().filter_map(warning_about) {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! `hushmark clean`: runs a batch of jobs in parallel and reports on them.
 
 mod args;
+mod findings;
 mod history;
 mod job;
 mod microphone;

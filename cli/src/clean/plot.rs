@@ -15,7 +15,7 @@ use super::microphone::Microphone;
 use crate::console::clock;
 
 const WIDTH_PX: i32 = 1200;
-const LEFT_PX: i32 = 64;
+const LEFT_PX: i32 = 76;
 const PANEL_WIDTH_PX: i32 = WIDTH_PX - LEFT_PX - 24;
 const TITLE_PX: i32 = 30;
 const LANE_PX: i32 = 32;
@@ -31,7 +31,7 @@ const TIME_STEPS_S: [f64; 15] = [0.1, 0.5, 1., 2., 5., 10., 30., 60., 120., 300.
 const MAX_TIME_MARKS: f64 = 14.0;
 const SHOWN_Z: Range<f32> = -2.0..8.0;
 
-const FONT: (&str, u32) = ("sans-serif", 17);
+const FONT: (&str, u32) = ("monospace", 15);
 const PAPER: RGBColor = RGBColor(0x14, 0x17, 0x1d);
 const PANEL: RGBColor = RGBColor(0x22, 0x27, 0x30);
 const INK: RGBColor = RGBColor(0xf0, 0xf2, 0xf6);
@@ -48,7 +48,7 @@ const STATE_COLOURS: [RGBColor; SLOTS] = [
 ];
 
 pub fn write(file: &File, microphones: &[Microphone], length_s: f64) -> Result<()> {
-    plotters::style::register_font(FONT.0, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+    plotters::style::register_font(FONT.0, FontStyle::Normal, epaint_default_fonts::HACK_REGULAR)
         .map_err(|_| anyhow!("the built-in font is unreadable"))?;
     let shown: Vec<_> = microphones.iter().filter_map(|it| Some((it, it.findings.history.as_ref()?))).collect();
     let size = (WIDTH_PX as u32, MICROPHONE_PX as u32 * shown.len() as u32);
@@ -81,14 +81,14 @@ struct Sheet<'a> {
     top: i32,
 }
 
-impl<'a> Sheet<'a> {
+impl Sheet<'_> {
     fn spectrogram(&mut self, title: &str, rows: fn(&Column) -> &[f32; ROWS]) -> Result<()> {
         let bottom = self.panel(title, ROWS as i32)?;
         let peaks = self.history.columns.iter().flat_map(|it| it.before.map(|power| power / it.frames as f32));
         let strongest = peaks.fold(f32::MIN_POSITIVE, f32::max);
         for (x, columns) in self.pixel_columns() {
             for row in 0..ROWS {
-                let level_db = 10.0 * (mean(columns, |column| rows(column)[row]) / strongest).log10();
+                let level_db = 10.0 * (self.mean(&columns, |column| rows(column)[row]) / strongest).log10();
                 let colour = ViridisRGB::get_color((1.0 + level_db / SHOWN_DB).clamp(0.0, 1.0));
                 self.area.draw_pixel((x, bottom - 1 - row as i32), &colour)?;
             }
@@ -107,7 +107,7 @@ impl<'a> Sheet<'a> {
             for (slot, colour) in STATE_COLOURS.iter().enumerate() {
                 let y = |share: f32| bottom - (share * LANE_PX as f32).round() as i32;
                 let below = y(share);
-                share += mean(columns, |column| column.posterior[slot]);
+                share += self.mean(&columns, |column| column.posterior[slot]);
                 (y(share)..below).try_for_each(|y| self.area.draw_pixel((x, y), colour))?;
             }
         }
@@ -127,8 +127,7 @@ impl<'a> Sheet<'a> {
         let y = |z: f32| bottom - (height(z) * TRACE_PX as f32) as i32;
         let line = [(LEFT_PX, y(novelty)), (LEFT_PX + PANEL_WIDTH_PX, y(novelty))];
         self.area.draw(&PathElement::new(line, STATE_COLOURS[1]))?;
-        let peak = |columns: &[Column]| columns.iter().map(|column| column.z).fold(f32::MIN, f32::max);
-        let trace: Vec<_> = self.pixel_columns().map(|(x, columns)| (x, y(peak(columns)))).collect();
+        let trace: Vec<_> = self.pixel_columns().map(|(x, columns)| (x, y(self.history.peak_z(columns)))).collect();
         self.area.draw(&PathElement::new(trace, INK))?;
         [0.0, novelty].into_iter().try_for_each(|z| self.text(&z.to_string(), (LEFT_PX - 4, y(z)), HPos::Right))
     }
@@ -158,15 +157,16 @@ impl<'a> Sheet<'a> {
     }
 
     /// Each x of a panel, with the one or more columns of the history that fall on it.
-    fn pixel_columns(&self) -> impl Iterator<Item = (i32, &'a [Column])> + use<'a> {
+    fn pixel_columns(&self) -> impl Iterator<Item = (i32, Range<usize>)> {
         let (columns, pixel_s) = (&self.history.columns, self.length_s / f64::from(PANEL_WIDTH_PX));
         let index = move |x: i32| columns.partition_point(|it| it.time_s <= f64::from(x) * pixel_s).saturating_sub(1);
-        (0..PANEL_WIDTH_PX)
-            .filter_map(move |x| Some((LEFT_PX + x, columns.get(index(x)..index(x + 1).max(index(x) + 1))?)))
+        let width_px = if columns.is_empty() { 0 } else { PANEL_WIDTH_PX };
+        (0..width_px).map(move |x| (LEFT_PX + x, index(x)..index(x + 1).max(index(x) + 1)))
     }
-}
 
-/// The mean per frame of something that the columns sum.
-fn mean(columns: &[Column], sum: impl Fn(&Column) -> f32) -> f32 {
-    columns.iter().map(sum).sum::<f32>() / columns.iter().map(|column| column.frames).sum::<u32>() as f32
+    /// The mean per frame of something that the columns sum.
+    fn mean(&self, columns: &Range<usize>, sum: impl Fn(&Column) -> f32) -> f32 {
+        let columns = &self.history.columns[columns.clone()];
+        columns.iter().map(sum).sum::<f32>() / columns.iter().map(|column| column.frames).sum::<u32>() as f32
+    }
 }

@@ -1,0 +1,180 @@
+//! A scratch folder to run the program in, and audio files made byte by byte.
+
+use std::f32::consts::TAU;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+pub const SPEECH_RATE_HZ: u32 = 22_050;
+
+pub struct Desk(TempDir);
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Interleaved, as a reader other than ours sees them.
+    pub fn samples(&self, name: &str) -> Vec<f32> {
+        let reader = hound::WavReader::open(self.path(name)).unwrap();
+        let spec = reader.spec();
+        let full_scale = 2f32.powi(i32::from(spec.bits_per_sample) - 1);
+        match spec.sample_format {
+            hound::SampleFormat::Float => reader.into_samples().map(Result::unwrap).collect(),
+            hound::SampleFormat::Int => {
+                reader.into_samples::<i32>().map(|it| it.unwrap() as f32 / full_scale).collect()
+            }
+        }
+    }
+
+    /// Every file, hidden ones too, by its path from the desk.
+    pub fn files(&self) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.0.path()).sort_by_file_name().into_iter().map(Result::unwrap);
+        let name = |path: &Path| path.strip_prefix(self.0.path()).unwrap().to_string_lossy().replace('\\', "/");
+        entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| name(entry.path())).collect()
+    }
+
+    /// Words are parted by spaces; `~` stands for a space within one.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hushmark"));
+        command.args(words.split(' ').map(|word| word.replace('~', " "))).current_dir(self.0.path());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// Must succeed with no warning; gives what it printed.
+    #[track_caller]
+    pub fn run(&self, words: &str) -> String {
+        let output = self.command(words).output().unwrap();
+        assert_eq!(ended_with(&output, 0), "", "{words}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Must succeed with a warning that says `cause`.
+    #[track_caller]
+    pub fn warns(&self, words: &str, cause: &str) {
+        let said = ended_with(&self.command(words).output().unwrap(), 0);
+        assert!(said.starts_with("warning: ") && said.contains(cause), "{words}: {said}");
+    }
+
+    /// Must fail with an error that says `cause`, and leave the same files as before.
+    #[track_caller]
+    pub fn refuses(&self, words: &str, cause: &str) {
+        let contents = || self.files().into_iter().map(|name| (self.read(&name), name)).collect::<Vec<_>>();
+        let before = contents();
+        let said = ended_with(&self.command(words).output().unwrap(), 1);
+        assert!(said.starts_with("error: ") && said.contains(cause), "{words}: {said}");
+        assert!(contents() == before, "{words} changed the files, which are now {:?}", self.files());
+    }
+
+    pub fn pipe(&self, words: &str, input: &[u8]) -> Output {
+        let mut child = self.command(words).stdin(Stdio::piped()).spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input));
+            child.wait_with_output().unwrap()
+        })
+    }
+}
+
+/// Checks the exit status, and gives the standard error.
+#[track_caller]
+pub fn ended_with(output: &Output, status: i32) -> String {
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_eq!(output.status.code(), Some(status), "{said}");
+    said
+}
+
+pub fn fixture(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap()
+}
+
+pub fn chunk(id: &[u8; 4], contents: &[u8]) -> Vec<u8> {
+    [id, &(contents.len() as u32).to_le_bytes(), contents, &[0][..contents.len() % 2]].concat()
+}
+
+pub fn riff(chunks: &[&[u8]]) -> Vec<u8> {
+    let contents = [b"WAVE", &chunks.concat()[..]].concat();
+    [b"RIFF", &(contents.len() as u32).to_le_bytes(), &contents[..]].concat()
+}
+
+/// The contents of a plain format chunk.
+pub fn format(tag: u16, channels: u16, rate_hz: u32, [word_bits, bits]: [u16; 2]) -> Vec<u8> {
+    let frame_bytes = channels * word_bits / 8;
+    let rates = [rate_hz, rate_hz * u32::from(frame_bytes)].map(u32::to_le_bytes).concat();
+    [[tag, channels].map(u16::to_le_bytes).concat(), rates, [frame_bytes, bits].map(u16::to_le_bytes).concat()].concat()
+}
+
+/// Mono, 16 bits, 16 kHz.
+pub fn plain_format() -> Vec<u8> {
+    chunk(b"fmt ", &format(1, 1, 16_000, [16, 16]))
+}
+
+/// A short file of noise in the plain format.
+pub fn take(seed: u64) -> Vec<u8> {
+    riff(&[&plain_format(), &chunk(b"data", &random_bytes(4000, seed))])
+}
+
+pub fn float_wav(channels: &[&[f32]]) -> Vec<u8> {
+    let frames = (0..channels[0].len()).flat_map(|frame| channels.iter().map(move |channel| channel[frame]));
+    let fmt = chunk(b"fmt ", &format(3, channels.len() as u16, SPEECH_RATE_HZ, [32, 32]));
+    riff(&[&fmt, &chunk(b"data", &frames.flat_map(f32::to_le_bytes).collect::<Vec<_>>())])
+}
+
+pub fn random_bytes(count: usize, seed: u64) -> Vec<u8> {
+    let mut bytes = vec![0; count];
+    fastrand::Rng::with_seed(seed).fill(&mut bytes);
+    bytes
+}
+
+pub fn contains(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window == part)
+}
+
+/// Three sentences in 8.5 s, with pauses from 2.1 to 2.7 s and from 5.1 to 5.7 s.
+pub fn speech() -> Vec<f32> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../engine/tests/data/speech.wav");
+    hound::WavReader::open(path).unwrap().into_samples::<i16>().map(|it| f32::from(it.unwrap()) / 32768.0).collect()
+}
+
+pub fn with_hiss(samples: &[f32], seed: u64) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    samples.iter().map(|sample| sample + 0.03 * (random.f32() - 0.5)).collect()
+}
+
+pub fn tone(frequency_hz: f32, length_s: f32) -> Vec<f32> {
+    (0..at(length_s)).map(|n| 0.07 * (TAU * (frequency_hz * n as f32 / SPEECH_RATE_HZ as f32).fract()).sin()).collect()
+}
+
+pub fn at(time_s: f32) -> usize {
+    (time_s * SPEECH_RATE_HZ as f32) as usize
+}
+
+pub fn level_db(samples: &[f32]) -> f32 {
+    10.0 * (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32).log10()
+}
+
+pub fn difference(a: &[f32], b: &[f32]) -> Vec<f32> {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
