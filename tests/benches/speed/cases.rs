@@ -1,0 +1,139 @@
+//! CPU in the usual case, and with one thing changed at a time.
+
+use std::iter::repeat_with;
+
+use hushmark_engine::{Denoiser, Engine, Settings, SimdLevel};
+use hushmark_tests::clap::Track;
+use hushmark_tests::measures::samples;
+use hushmark_tests::scenes;
+use hushmark_tests::vst3::Vst3;
+use nnnoiseless::DenoiseState;
+
+use crate::heading;
+use crate::timing::{Callbacks, Effect, Load};
+
+pub const RATE_HZ: u32 = 48_000;
+const DURATION_S: f32 = 8.0;
+
+#[derive(Clone, Copy)]
+enum Host {
+    Library(SimdLevel),
+    Clap,
+    Vst3,
+}
+
+#[derive(Clone, Copy)]
+struct Case {
+    host: Host,
+    rate_hz: u32,
+    channels: usize,
+    block_samples: usize,
+    instances: usize,
+    sound: fn(u32) -> Vec<f32>,
+}
+
+impl Default for Case {
+    fn default() -> Self {
+        let host = Host::Library(SimdLevel::new());
+        Self { host, rate_hz: RATE_HZ, channels: 1, block_samples: 512, instances: 1, sound: speech }
+    }
+}
+
+impl Case {
+    fn load(&self) -> Load {
+        let sound = vec![(self.sound)(self.rate_hz); self.channels];
+        Load { sound, rate_hz: self.rate_hz, block_samples: self.block_samples }
+    }
+
+    fn effect(&self, engine: Engine) -> Effect {
+        match self.host {
+            Host::Library(simd) => {
+                let mut denoiser = Denoiser::with_simd(self.rate_hz, self.channels, simd).unwrap();
+                let settings = Settings { engine, ..Settings::default() };
+                Box::new(move |block| denoiser.process(block, &settings))
+            }
+            Host::Clap => clap(Track::playing(engine, self.rate_hz, self.channels)),
+            Host::Vst3 => {
+                let mut plugin = Vst3::playing(engine, self.rate_hz, self.channels);
+                Box::new(move |block| plugin.process(block))
+            }
+        }
+    }
+
+    fn time(&self, engine: Engine) -> Callbacks {
+        self.load().time(|| repeat_with(|| self.effect(engine)).take(self.instances).collect())
+    }
+}
+
+pub fn clap(mut track: Track) -> Effect {
+    Box::new(move |block| track.player().process(block))
+}
+
+pub fn speech(rate_hz: u32) -> Vec<f32> {
+    scenes::dialogue(rate_hz)[..samples(DURATION_S, rate_hz)].to_vec()
+}
+
+/// Speech for a second, so that there is something to decay, and then a constant.
+fn fallen_silent(rate_hz: u32, filler: f32) -> Vec<f32> {
+    let mut sound = speech(rate_hz);
+    sound[samples(1.0, rate_hz)..].fill(filler);
+    sound
+}
+
+fn variations() -> Vec<(String, Case)> {
+    let usual = Case::default();
+    let mut cases = Vec::new();
+    let mut add = |label: &str, case| cases.push((label.to_owned(), case));
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = SimdLevel::new().as_avx2() {
+        add("held to AVX2", Case { host: Host::Library(SimdLevel::Avx2(avx2)), ..usual });
+    }
+    add("CLAP", Case { host: Host::Clap, ..usual });
+    add("VST3", Case { host: Host::Vst3, ..usual });
+    for rate_hz in [16_000, 44_100, 96_000, 192_000] {
+        add(&format!("{} kHz", rate_hz as f32 / 1e3), Case { rate_hz, ..usual });
+    }
+    add("stereo", Case { channels: 2, ..usual });
+    for block_samples in [32, 64, 256, 4096] {
+        add(&format!("blocks of {block_samples}"), Case { block_samples, ..usual });
+    }
+    add("32 instances, each", Case { instances: 32, ..usual });
+    add("busy noise", Case { sound: |rate_hz| scenes::busy(DURATION_S, rate_hz, 1), ..usual });
+    add("1 s of speech, then zeros", Case { sound: |rate_hz| fallen_silent(rate_hz, 0.0), ..usual });
+    add("1 s of speech, then denormals", Case { sound: |rate_hz| fallen_silent(rate_hz, 1e-40), ..usual });
+    cases
+}
+
+/// The yardstick, on the usual case's sound, in the 10 ms blocks and the 16-bit scale that it needs.
+pub fn nnnoiseless() -> Callbacks {
+    const BLOCK_SAMPLES: usize = DenoiseState::FRAME_SIZE;
+    let sound = vec![speech(RATE_HZ).iter().map(|sample| sample * f32::from(i16::MAX)).collect()];
+    Load { sound, rate_hz: RATE_HZ, block_samples: BLOCK_SAMPLES }.time(|| {
+        let (mut state, mut output) = (DenoiseState::new(), [0.0; BLOCK_SAMPLES]);
+        vec![Box::new(move |block| {
+            state.process_frame(&mut output, block[0]);
+            block[0].copy_from_slice(&output);
+        })]
+    })
+}
+
+pub fn print(engines: &[Engine]) {
+    println!("\nThe usual case is the library at 48 kHz, mono, in blocks of 512, alone, on speech over steady noise.");
+    heading(&["Case", "CPU, %", "× `nnnoiseless`", "× usual", "Mean callback, µs", "99.9%, µs", "Worst, µs"]);
+    let yardstick = nnnoiseless();
+    let row = |label: &str, callbacks: &Callbacks, usual: &Callbacks| {
+        let cpu = callbacks.cpu();
+        print!("| {label} | {:.3} | {:.2} | {:.2} ", 100.0 * cpu, cpu / yardstick.cpu(), cpu / usual.cpu());
+        let times_s = [callbacks.mean_s(), callbacks.quantile_s(0.999), callbacks.quantile_s(1.0)];
+        let [mean, nearly_all, worst] = times_s.map(|time_s| 1e6 * time_s);
+        println!("| {mean:.1} | {nearly_all:.0} | {worst:.0} |");
+    };
+    row("**`nnnoiseless`**, blocks of 480", &yardstick, &yardstick);
+    for &engine in engines {
+        let usual = Case::default().time(engine);
+        row(&format!("**`{}`**", engine.name()), &usual, &usual);
+        for (label, case) in variations() {
+            row(&label, &case.time(engine), &usual);
+        }
+    }
+}

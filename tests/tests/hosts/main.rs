@@ -1,0 +1,10 @@
+//! The built plugin in a host, with each engine.
+
+mod automation;
+mod bad_audio;
+mod bad_state;
+mod chaos;
+mod mutation;
+mod playing;
+mod projects;
+mod support;

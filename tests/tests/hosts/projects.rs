@@ -1,0 +1,186 @@
+//! Saving, loading and bouncing.
+
+use std::ops::Range;
+use std::thread;
+
+use hushmark_engine::{Engine, Room};
+use hushmark_tests::clap::Track;
+use hushmark_tests::measures::{assert_same, gain_db, peak, samples};
+use hushmark_tests::scenes;
+
+use crate::support::{ENGINES, RATE_HZ, after_a_call, assert_cleans, seating};
+
+fn opened(project: &[u8]) -> Track {
+    let mut track = Track::default();
+    track.load(project).unwrap();
+    track
+}
+
+/// The voice, the phone, and then sounds that the saved room does not know.
+fn programme() -> Vec<f32> {
+    let noise = [scenes::phone_call(2.0, &(0.5..1.5), RATE_HZ), scenes::busy(4.5, RATE_HZ, 1)].concat();
+    scenes::sum(&scenes::voice(RATE_HZ), &noise)
+}
+
+/// Only a plugin that knows the phone from the start can leave it in while it takes the fan out.
+#[track_caller]
+pub fn assert_keeps_the_phone_at_once(track: &mut Track, rate_hz: u32) {
+    const FAN_S: Range<f32> = 0.1..0.4;
+    const PHONE_S: Range<f32> = 0.6..1.0;
+    let call = scenes::phone_call(1.0, &(0.5..1.0), rate_hz);
+    let output = track.bounce(&call);
+    let [fan_db, phone_db] = [FAN_S, PHONE_S].map(|stretch_s| gain_db(&call, &output, &stretch_s, rate_hz));
+    let engine = track.shown("Engine");
+    assert!(fan_db < -12.0 && phone_db > -3.0, "{engine} at {rate_hz} Hz: fan {fan_db} dB, phone {phone_db} dB");
+}
+
+fn assert_same_states(room: &Room, saved: &Room) {
+    assert_eq!(seating(room), seating(saved));
+    for ((_, state), (_, saved)) in room.states().zip(saved.states()) {
+        assert_eq!(state.name(), saved.name());
+        assert!((state.level_dbfs() - saved.level_dbfs()).abs() < 1.0, "{} changed its level", state.name());
+    }
+}
+
+#[test]
+fn states_load_before_or_after_activation_at_any_rate() {
+    for engine in ENGINES {
+        let mut source = after_a_call(engine);
+        source.set("Keep 2", "100");
+        let (project, room) = (source.save(), source.room());
+        for rate_hz in [16_000, 44_100, RATE_HZ, 96_000] {
+            let mut early = opened(&project);
+            early.activate(rate_hz, 1).unwrap();
+            let mut late = Track::playing(Engine::default(), rate_hz, 1);
+            late.load(&project).unwrap();
+            source.load(&project).unwrap();
+            source.activate(rate_hz, 1).unwrap();
+            for track in [&mut early, &mut late, &mut source] {
+                assert_same_states(&track.room(), &room);
+                assert_keeps_the_phone_at_once(track, rate_hz);
+                assert_eq!(seating(&track.room()), seating(&room), "{engine:?} at {rate_hz} Hz");
+            }
+        }
+    }
+}
+
+#[test]
+fn states_survive_a_change_of_rate_channels_or_engine() {
+    for engine in ENGINES {
+        let mut track = after_a_call(engine);
+        track.set("Keep 2", "100");
+        let room = track.room();
+        track.activate(96_000, 2).unwrap();
+        track.activate(44_100, 1).unwrap();
+        assert_same_states(&track.room(), &room);
+        for other in ENGINES {
+            track.set("Engine", &format!("{other:?}"));
+            assert_keeps_the_phone_at_once(&mut track, 44_100);
+        }
+    }
+}
+
+#[test]
+fn a_project_that_is_opened_and_saved_is_unchanged() {
+    for engine in ENGINES {
+        let project = after_a_call(engine).save();
+        let mut track = opened(&project);
+        assert!(track.save() == project, "{engine:?}, before activation");
+        track.activate(RATE_HZ, 1).unwrap();
+        track.play(&[0.0; 4096]);
+        track.deactivate();
+        assert!(track.save() == project, "{engine:?}, after silence");
+    }
+}
+
+#[test]
+fn bounces_of_a_reloaded_project_are_identical_and_offline_too() {
+    let programme = programme();
+    for engine in ENGINES {
+        let project = after_a_call(engine).save();
+        let bounce = |track: &mut Track| {
+            track.activate(RATE_HZ, 1).unwrap();
+            track.bounce(&programme)
+        };
+        let mut track = opened(&project);
+        let first = bounce(&mut track);
+        assert_same(&bounce(&mut opened(&project)), &first, (engine, "in a new instance"));
+
+        track.load(&project).unwrap();
+        track.go_offline();
+        assert_same(&bounce(&mut track), &first, (engine, "offline, in the same instance"));
+
+        track.load(&project).unwrap();
+        track.player().reset();
+        assert_same(&track.bounce(&programme), &first, (engine, "after a mere seek"));
+    }
+}
+
+#[test]
+fn with_freeze_on_bounces_are_identical_even_if_the_project_is_saved_between() {
+    let programme = programme();
+    for engine in ENGINES {
+        let mut source = after_a_call(engine);
+        source.set("Freeze", "On");
+        let mut track = opened(&source.save());
+        track.activate(RATE_HZ, 1).unwrap();
+        let first = track.bounce(&programme);
+
+        track.player().stop_and_start();
+        let mut reopened = opened(&track.save());
+        reopened.activate(RATE_HZ, 1).unwrap();
+        assert_same(&reopened.bounce(&programme), &first, (engine, "saved and reopened"));
+        assert_same(&track.bounce(&programme), &first, (engine, "played again"));
+    }
+}
+
+#[test]
+fn a_project_saved_during_a_lesson_does_not_learn_the_dialogue() {
+    for engine in ENGINES {
+        let mut source = after_a_call(engine);
+        source.set("Learn", "On");
+        let mut track = opened(&source.save());
+        track.activate(RATE_HZ, 1).unwrap();
+        assert_cleans(&mut track, RATE_HZ);
+        track.set("Learn", "Off");
+        assert_cleans(&mut track, RATE_HZ);
+        assert!(track.room().states().all(|(_, state)| !state.is_taught()), "{engine:?}");
+    }
+}
+
+#[test]
+#[ignore = "Learn teaches nothing yet"]
+fn learn_automated_from_the_first_sample_after_loading_teaches() {
+    let call = scenes::phone_call(4.0, &(1.0..2.5), RATE_HZ);
+    for engine in ENGINES {
+        let mut track = opened(&Track::playing(engine, RATE_HZ, 1).save());
+        track.activate(RATE_HZ, 1).unwrap();
+        track.automate(0, "Learn", "On");
+        track.automate(samples(3.0, RATE_HZ), "Learn", "Off");
+        track.play(&call);
+        assert!(track.room().states().any(|(_, state)| state.is_taught()), "{engine:?}");
+    }
+}
+
+#[test]
+fn saving_and_loading_do_not_disturb_an_audio_thread_with_a_small_stack() {
+    // Half of what macOS gives a thread by default.
+    const STACK_BYTES: usize = 256 * 1024;
+    for engine in ENGINES {
+        let mut track = after_a_call(engine);
+        let (project, states) = (track.save(), seating(&track.room()));
+        let mut sound = [programme()];
+        track.automate(samples(3.0, RATE_HZ), "Learn", "On");
+        track.automate(samples(5.0, RATE_HZ), "Learn", "Off");
+        let (plugin, player) = track.split();
+        thread::scope(|scope| {
+            let play = || player.play(&mut sound, std::iter::repeat(64));
+            let audio = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, play).unwrap();
+            while !audio.is_finished() {
+                plugin.load(&project).unwrap();
+                assert_eq!(seating(&plugin.room())[..states.len()], states, "{engine:?}");
+            }
+        });
+        assert!(peak(sound.concat()) < 1.0, "{engine:?}");
+    }
+}
