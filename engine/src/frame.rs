@@ -24,6 +24,8 @@ pub struct Frame<'a> {
     pub noise: &'a Spectrum,
     /// Per slot, the probability that its state is the one sounding.
     pub posterior: [f32; SLOTS],
+    /// The power of the likeliest event in this frame, as a ratio to its mean. Zero if the ambience is likelier.
+    pub presence: f32,
     /// How badly the known states fit the last half second: about 0 for known noise, higher for a new sound.
     pub z: f32,
     /// What happened to the states in this frame.

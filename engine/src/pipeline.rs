@@ -36,7 +36,7 @@ impl Pipeline {
             noise: NoiseModel::new(bin_hz, live_bins),
             speech_models: [Box::new(Hybrid::new(simd)), Box::new(Classic::new()), Box::new(Trended::new())],
             teacher: Teacher::new(),
-            residual: Residual::new(),
+            residual: Residual::default(),
             controls: None,
             opinion: Opinion::new(),
             gain: [1.0; BINS],
@@ -49,7 +49,7 @@ impl Pipeline {
     pub fn reset(&mut self) {
         self.noise.reset();
         self.teacher.reset();
-        self.residual = Residual::new();
+        self.residual = Residual::default();
         self.controls = None;
         self.frames_done = 0;
     }
@@ -77,6 +77,7 @@ impl Pipeline {
             self.noise.step(power, &self.opinion, speech, &controls, &mut self.events);
             speech.suppress(power, &self.noise, &mut self.gain);
             self.teacher.suppress(&mut self.gain);
+            self.residual.follow(&self.noise, &self.events, &controls.keep);
             self.residual.restore(power, &self.noise, &controls, &mut self.gain);
             self.monitor(&controls);
         }
@@ -112,6 +113,7 @@ impl Pipeline {
             speech_share: power.map_or(0.0, |power| self.opinion.speech_share(power)),
             noise: power.map_or(&SILENCE, |_| self.noise.estimate()),
             posterior: power.map_or_else(Default::default, |_| *self.noise.posterior()),
+            presence: power.map_or(0.0, |_| self.noise.presence()),
             z: power.map_or(0.0, |_| self.noise.z()),
             events: &self.events,
             room,

@@ -1,59 +1,78 @@
 //! How much of each noise stays: the ambience is lowered by Reduction, and events go down to that same room tone.
 
+use crate::bands::BANDS;
+use crate::frame::Event;
 use crate::math::{pow, ramp, vectorised};
 use crate::noise::NoiseModel;
-use crate::room::{AMBIENCE, SLOTS};
+use crate::room::{AMBIENCE, Room, SLOTS};
 use crate::settings::Settings;
 use crate::spectrum::{Spectrum, TINY_POWER, frames};
 
 /// From this Reduction on, events go all the way down to the room tone.
 const FULL_DEPTH_DB: f32 = 24.0;
 /// A lasting event is probably a new ambience, so over this long it rises from the old room tone to its own.
-const DWELL_FRAMES: f32 = frames(1.76);
+const DWELL_FRAMES: f32 = frames(1.6);
 const DWELL_RECOVERY_FRAMES: f32 = frames(0.48);
+/// A new sound that outdoes the ambience in this many bands, by under 20 dB in all, may be a cut to another scene.
+const SCENE_RATIO: f32 = 100.0;
+const SCENE_BANDS: usize = BANDS * 3 / 8;
+/// A kept sound opens between these shares of its mean power, so that a faint lookalike does not.
+const KEPT_PRESENCES: (f32, f32) = (0.03, 0.12);
 /// Bin powers over the ambience's between which a kept sound fades in. Chance alone seldom passes the first.
 const KEPT_RATIOS: (f32, f32) = (3.0, 10.0);
-/// What is left after a frame of a kept sound's hold, which bridges dips in its posterior and covers its decay.
-const KEPT_DECAY: f32 = 0.97;
+/// What is left of the opening after a frame of the kept sound's decay, and after a frame of the ambience.
+const KEPT_HOLD: f32 = 0.995;
+const KEPT_RELEASE: f32 = 0.9;
 
+#[derive(Default)]
 pub struct Residual {
-    /// From 0 to 1: how long events have lasted of late.
+    /// From 0 to 1: how far the event that is sounding counts as a new ambience.
     dwell: f32,
     /// From 0 to 1: the Keep amount of the events that are sounding.
     kept: f32,
 }
 
 impl Residual {
-    pub const fn new() -> Self {
-        Self { dwell: 0.0, kept: 0.0 }
+    /// Takes each frame, before [`restore`](Self::restore).
+    pub fn follow(&mut self, noise: &NoiseModel, events: &[Event], keep: &[f32; SLOTS]) {
+        let posterior = noise.posterior();
+        let quiet = posterior[AMBIENCE];
+        self.dwell = (self.dwell + (1.0 - quiet) / DWELL_FRAMES - quiet / DWELL_RECOVERY_FRAMES).clamp(0.0, 1.0);
+        // The room tone has already risen with such a sound, and must not dip now that it has a state.
+        if events.iter().any(|event| may_be_new_scene(event, noise.room())) {
+            self.dwell = 1.0;
+        }
+
+        let sounding: f32 = (AMBIENCE + 1..SLOTS).map(|slot| posterior[slot] * keep[slot]).sum();
+        let held = self.kept.min(sounding) * KEPT_HOLD + self.kept * quiet * KEPT_RELEASE;
+        let opened = sounding * ramp(noise.presence(), KEPT_PRESENCES.0, KEPT_PRESENCES.1);
+        self.kept = opened.max(held.min(self.kept) - f32::EPSILON);
     }
 
     /// Turns the suppressor's gain into the final one.
-    pub fn restore(&mut self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, gain: &mut Spectrum) {
-        self.follow(noise.posterior(), &controls.keep);
-        guard_speech(controls.speech_guard, gain);
-
-        let lowered = 10f32.powf(-controls.reduction_db / 20.0);
-        let room_tone = lowered + controls.keep[AMBIENCE] * (1.0 - lowered);
-        let depth = 0.5 * ramp(controls.reduction_db, 0.0, FULL_DEPTH_DB) * (1.0 - self.dwell);
-        let kept = self.kept;
-        let bins = gain.iter_mut().zip(power).zip(noise.ambience().iter().zip(noise.estimate()));
+    pub fn restore(&self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, gain: &mut Spectrum) {
         if controls.reduction_db == 0.0 {
             return gain.fill(1.0);
         }
+        guard_speech(controls.speech_guard, gain);
+        let lowered = 10f32.powf(-controls.reduction_db / 20.0);
+        let room_tone = lowered + controls.keep[AMBIENCE] * (1.0 - lowered);
+        let depth = 0.5 * ramp(controls.reduction_db, 0.0, FULL_DEPTH_DB) * (1.0 - self.dwell);
+        let bins = gain.iter_mut().zip(power).zip(noise.ambience().iter().zip(noise.estimate()));
         vectorised!(for ((gain, power), (ambience, noise)) in bins {
             let floor = room_tone * pow(ambience / noise, depth);
-            let floor = floor + (1.0 - floor) * kept * ramp(power / ambience, KEPT_RATIOS.0, KEPT_RATIOS.1);
+            let floor = floor + (1.0 - floor) * self.kept * ramp(power / ambience, KEPT_RATIOS.0, KEPT_RATIOS.1);
             *gain += (1.0 - *gain) * floor;
         });
     }
+}
 
-    fn follow(&mut self, posterior: &[f32; SLOTS], keep: &[f32; SLOTS]) {
-        let quiet = posterior[AMBIENCE];
-        self.dwell = (self.dwell + (1.0 - quiet) / DWELL_FRAMES - quiet / DWELL_RECOVERY_FRAMES).clamp(0.0, 1.0);
-        let sounding: f32 = (AMBIENCE + 1..SLOTS).map(|slot| posterior[slot] * keep[slot]).sum();
-        self.kept = sounding.max(self.kept * KEPT_DECAY * quiet - TINY_POWER).max(0.0);
-    }
+fn may_be_new_scene(event: &Event, room: &Room) -> bool {
+    let (Event::Born { slot, .. } | Event::Recalled { slot, .. }) = *event else { return false };
+    room.state(slot).is_some_and(|state| {
+        let risen_bands = state.bands().iter().zip(room.ambience().bands()).filter(|(new, old)| new > old);
+        risen_bands.count() >= SCENE_BANDS && state.power() < SCENE_RATIO * room.ambience().power()
+    })
 }
 
 /// Speech Guard bends the gain by an exponent from 1.5 to 0.5.

@@ -9,8 +9,11 @@ use crate::spectrum::HOP_S;
 
 /// Sound on both sides of a shorter gap is one occurrence: a ring and its echo, or a run of footsteps.
 const LONGEST_GAP_S: f64 = 0.5;
-/// A state that leads for less than this in all has only flickered.
-const LEAST_FRAMES: u32 = 4;
+/// An occurrence starts with its first frame, and ends with its last, that has these shares of its peak power.
+const STARTING_SHARE: f32 = 0.07;
+const ENDING_SHARE: f32 = 0.02;
+/// A stretch that never has this share of the state's mean power is some other, fainter noise.
+const LEAST_PRESENCE: f32 = 0.15;
 
 /// One stretch in which an event state sounded.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,10 +33,15 @@ pub struct Occurrence {
 /// Gathers frames into occurrences. It allocates, so it is not for the audio thread.
 #[derive(Default)]
 pub struct Timeline {
-    /// Each with the number of frames that its state led.
-    stretches: Vec<(Occurrence, u32)>,
+    stretches: Vec<Stretch>,
     /// Per state, the index of its last stretch.
     latest: HashMap<StateId, usize>,
+}
+
+struct Stretch {
+    occurrence: Occurrence,
+    /// The time and power of each frame louder than all before it, and still loud against the last of them.
+    rises: Vec<(f64, f32)>,
 }
 
 impl Timeline {
@@ -43,23 +51,42 @@ impl Timeline {
         let Some(state) = frame.room.state(slot).filter(|_| slot != AMBIENCE) else { return };
         let half_hop_s = f64::from(HOP_S) / 2.0;
         let (start_s, end_s) = ((frame.time_s - half_hop_s).max(0.0), frame.time_s + half_hop_s);
-        let (id, name) = (state.id(), state.name());
-        match self.latest.get(&id).map(|&index| &mut self.stretches[index]) {
-            Some((last, frames)) if start_s - last.end_s < LONGEST_GAP_S => {
-                (last.end_s, last.name) = (end_s, name);
-                *frames += 1;
-            }
+        let occurrence = Occurrence { start_s, end_s, slot, id: state.id(), name: state.name() };
+
+        match self.latest.get(&state.id()).map(|&index| &mut self.stretches[index]) {
+            Some(last) if start_s - last.occurrence.end_s < LONGEST_GAP_S => last.extend(occurrence, frame.presence),
             _ => {
-                self.latest.insert(id, self.stretches.len());
-                self.stretches.push((Occurrence { start_s, end_s, slot, id, name }, 1));
+                self.latest.insert(state.id(), self.stretches.len());
+                self.stretches.push(Stretch { occurrence, rises: vec![(start_s, frame.presence)] });
             }
         }
     }
 
     /// The occurrences so far, in order of their starts.
     pub fn occurrences(&self) -> Vec<Occurrence> {
-        let lasting = self.stretches.iter().filter(|(_, frames)| *frames >= LEAST_FRAMES);
-        let name_now = |id| self.stretches[self.latest[id]].0.name;
-        lasting.map(|(stretch, _)| Occurrence { name: name_now(&stretch.id), ..*stretch }).collect()
+        let named = |Stretch { occurrence, .. }: &Stretch| Occurrence {
+            name: self.stretches[self.latest[&occurrence.id]].occurrence.name,
+            ..*occurrence
+        };
+        let loud = self.stretches.iter().filter(|stretch| stretch.peak() >= LEAST_PRESENCE);
+        let mut occurrences: Vec<_> = loud.map(named).collect();
+        occurrences.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
+        occurrences
+    }
+}
+
+impl Stretch {
+    fn peak(&self) -> f32 {
+        self.rises.last().map_or(0.0, |(_, power)| *power)
+    }
+
+    fn extend(&mut self, frame: Occurrence, power: f32) {
+        if power > self.peak() {
+            self.rises.retain(|(_, earlier)| *earlier >= STARTING_SHARE * power);
+            self.rises.push((frame.start_s, power));
+        }
+        if power >= ENDING_SHARE * self.peak() {
+            self.occurrence = Occurrence { start_s: self.rises[0].0, ..frame };
+        }
     }
 }

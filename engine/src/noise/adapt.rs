@@ -6,12 +6,14 @@ use super::novelty::Fit;
 use crate::bands::BANDS;
 use crate::math::{exp, vectorised};
 use crate::room::{AMBIENCE, Room, State, VARIANCE_RANGE, YOUNG_FRAMES};
-use crate::spectrum::{BINS, TINY_POWER};
+use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 
 /// Memories, in multiples of the ambience's.
 const EVENT_MEMORY: f32 = 3.0;
 const VARIANCE_MEMORY: f32 = 4.0;
-const TRANSITION_MEMORY: f32 = 50.0;
+pub const TRANSITION_MEMORY: f32 = 50.0;
+/// The exponent to which a frame's level is undone. At 1, nothing would stop an event's mean from drifting.
+const LEVELLING: f32 = 0.75;
 /// A bin this many times the ambience is half ignored, and one past the second ratio is clipped to it.
 const PRESENT_RATIO: f32 = 3.5;
 const MAX_RISE_RATIO: f32 = 10.0;
@@ -20,64 +22,63 @@ const UNDER_SPEECH_WEIGHT: f32 = 0.3;
 const RISE_WEIGHT: f32 = 0.07;
 const FIRST_WEIGHT: f32 = 0.01;
 
-/// One frame's lesson for the room.
+/// What one frame teaches the states.
 pub struct Update<'a> {
-    /// The bins under Nyquist. Those above keep what was learned at higher rates.
-    pub power: &'a [f32],
     pub frame: &'a Evidence,
-    pub verdict: &'a Verdict,
     pub fit: &'a Fit,
-    pub posterior: &'a [f32],
+    /// The bins under Nyquist. Those above keep what was learned at higher rates.
+    pub live_bins: usize,
+    /// The ambience's.
     pub memory_frames: f32,
 }
 
 impl Update<'_> {
-    pub fn apply(&self, room: &mut Room) {
-        room.transitions.count(&self.verdict.transitions, TRANSITION_MEMORY * self.memory_frames);
-        if !room.ambience().locked {
-            self.adapt_ambience(room.ambience_mut());
+    /// Bins near the ambience count. Far higher ones count a little, and only if they are not speech.
+    pub fn adapt_ambience(&self, power: &Spectrum, probability: f32, ambience: &mut State) {
+        if ambience.locked {
+            return;
         }
+        let (mut targets, mut weights) = ([0.0; BINS], [0.0; BINS]);
+        vectorised!(for bin in 0..BINS {
+            let (power, mean, mask) = (power[bin] + TINY_POWER, ambience.spectrum()[bin], self.frame.mask[bin]);
+            let near = 1.0 / (1.0 + exp((power / mean - PRESENT_RATIO).min(20.0)));
+            let weight = near * (UNDER_SPEECH_WEIGHT + (1.0 - UNDER_SPEECH_WEIGHT) * mask) + RISE_WEIGHT * mask;
+            let (known, first) = (ambience.seen[bin] > YOUNG_FRAMES, self.frame.noise[bin]);
+            weights[bin] = probability * if known { weight } else { mask + FIRST_WEIGHT };
+            targets[bin] = if known { power.min(MAX_RISE_RATIO * mean) } else { first };
+        });
+        ambience.average(&targets[..self.live_bins], &weights, self.memory_frames);
+    }
+
+    /// Adapts the variance of the state that explained the frame best, and its spectrum if it is an event.
+    pub fn adapt_likeliest(&self, room: &mut Room) {
+        let slot = self.fit.verdict.slot;
         let ambience = *room.ambience().spectrum();
-        if let Some(state) = room.state_mut(self.verdict.slot).filter(|state| !state.locked) {
-            if self.verdict.slot != AMBIENCE {
-                self.adapt_event(state, &ambience);
+        if let Some(state) = room.state_mut(slot).filter(|state| !state.locked) {
+            if slot != AMBIENCE {
+                self.adapt_event(&ambience, state);
             }
             self.adapt_variance(state);
         }
     }
 
-    /// Bins near the ambience count. Far higher ones count a little, and only if they are not speech.
-    fn adapt_ambience(&self, ambience: &mut State) {
+    fn adapt_event(&self, ambience: &Spectrum, event: &mut State) {
+        let Verdict { level, probability, .. } = self.fit.verdict;
+        // Scaling a quiet frame up scales its errors too, so it weighs less.
+        let (scale, weight) = (level.powf(-LEVELLING), probability * level.min(1.0));
         let (mut targets, mut weights) = ([0.0; BINS], [0.0; BINS]);
-        let (frame, probability, bins) = (self.frame, self.posterior[AMBIENCE], self.power.len().min(BINS));
-        vectorised!(for bin in 0..bins {
-            let (power, mean, mask) = (self.power[bin] + TINY_POWER, ambience.spectrum()[bin], frame.mask[bin]);
-            let near = 1.0 / (1.0 + exp((power / mean - PRESENT_RATIO).min(20.0)));
-            let weight = near * (UNDER_SPEECH_WEIGHT + (1.0 - UNDER_SPEECH_WEIGHT) * mask) + RISE_WEIGHT * mask;
-            let (known, first) = (ambience.seen[bin] > YOUNG_FRAMES, frame.noise[bin]);
-            weights[bin] = probability * if known { weight } else { mask + FIRST_WEIGHT };
-            targets[bin] = if known { power.min(MAX_RISE_RATIO * mean) } else { first };
-        });
-        ambience.average(&targets[..bins], &weights, self.memory_frames);
-    }
-
-    fn adapt_event(&self, event: &mut State, ambience: &[f32; BINS]) {
-        let (mut targets, mut weights) = ([0.0; BINS], [0.0; BINS]);
-        let level = self.verdict.level;
-        // Scaling a quiet frame up scales its errors too.
-        let weight = self.posterior[self.verdict.slot] * level.min(1.0);
         vectorised!(for bin in 0..BINS {
-            targets[bin] = (self.frame.noise[bin] - ambience[bin]) * (1.0 / level);
+            targets[bin] = scale * (self.frame.noise[bin] - ambience[bin]);
             weights[bin] = weight * self.frame.mask[bin];
         });
-        event.average(&targets[..self.power.len()], &weights, EVENT_MEMORY * self.memory_frames);
+        event.average(&targets[..self.live_bins], &weights, EVENT_MEMORY * self.memory_frames);
     }
 
     fn adapt_variance(&self, state: &mut State) {
-        let Verdict { slot, proposal, .. } = self.verdict;
+        let Verdict { slot, probability, proposal, .. } = &self.fit.verdict;
         for band in 0..BANDS {
             let share = if *slot == AMBIENCE { 1.0 } else { proposal.event_share[band] };
-            let weight = self.frame.trust[band] * self.posterior[*slot] * share;
+            let weight = self.frame.trust[band] * probability * share;
             let seen = (state.variance_seen[band] + weight).min(VARIANCE_MEMORY * self.memory_frames);
             let change = weight / seen * self.fit.surprise[band] * proposal.variance[band];
             state.variance[band] = (state.variance[band] + change).clamp(VARIANCE_RANGE.0, VARIANCE_RANGE.1);

@@ -3,8 +3,10 @@
 use arrayvec::ArrayVec;
 
 use super::evidence::{Evidence, Proposal};
+use super::level::SpeechLevel;
 use super::novelty::{Fit, RECENT_FRAMES, Recent};
-use crate::math::vectorised;
+use crate::bands::{BANDS, Bands};
+use crate::math::{dot, ramp, vectorised};
 use crate::room::{Room, State};
 use crate::spectrum::BINS;
 use crate::speech::SpeechModel;
@@ -14,10 +16,16 @@ const SEED_FRAMES: usize = 10;
 const SEED_SHARE: f32 = 0.3;
 /// Shrinks the bins that speech hid in nearly every seed.
 const SEED_PRIOR_FRAMES: f32 = 0.5;
-/// An event further than this under the speech level, -15 dB, gets no state.
-const AUDIBLE: f32 = 0.031_6;
-/// The likelihood that a state must gain, per unit of Novelty.
-const NATS_PER_NOVELTY: f32 = 32.0;
+/// How far under the speech a loud event and the faintest that gets a state may be, and the likelihood that each
+/// must gain per unit of Novelty.
+const UNDER_SPEECH_DB: (f32, f32) = (3.0, 15.0);
+const NATS_PER_NOVELTY: (f32, f32) = (18.0, 120.0);
+/// The ear makes little of the lowest bands, where a breath on the microphone has its power.
+const AUDIBILITY: Bands = {
+    let mut weights = [1.0; BANDS];
+    (weights[0], weights[1]) = (0.02, 0.25);
+    weights
+};
 /// A remembered state comes back if it gains this share of what one made to measure does.
 const RECALL_SHARE: f32 = 0.7;
 
@@ -30,9 +38,12 @@ pub struct Trial<'a> {
 
 type Frames<'a> = ArrayVec<&'a (Evidence, Fit), RECENT_FRAMES>;
 
-/// Whether a tentative state is audible, and gains enough.
-pub fn is_worthy(state: &State, gain_nats: f32, speech_level: f32, novelty: f32) -> bool {
-    state.power() >= AUDIBLE * speech_level && gain_nats >= NATS_PER_NOVELTY * novelty
+/// Whether a tentative state is audible, and gains enough. The fainter it is, the more it must gain.
+pub fn is_worthy(state: &State, gain_nats: f32, speech_level: &SpeechLevel, novelty: f32) -> bool {
+    let ((loud_db, faint_db), (loud_nats, faint_nats)) = (UNDER_SPEECH_DB, NATS_PER_NOVELTY);
+    let under_speech_db = 10.0 * (speech_level.power / dot(state.bands(), &AUDIBILITY)).log10();
+    let faintness = if speech_level.is_settled() { ramp(under_speech_db, loud_db, faint_db) } else { 1.0 };
+    under_speech_db <= faint_db && gain_nats >= novelty * (loud_nats + faintness * (faint_nats - loud_nats))
 }
 
 impl Trial<'_> {
@@ -78,7 +89,10 @@ impl Trial<'_> {
     fn gain_nats(&self, state: &State, frames: &Frames) -> f32 {
         let proposals = Proposal::levels(self.room.ambience(), state);
         let gain = |(frame, fit): &&(Evidence, Fit)| {
-            proposals.iter().map(|noise| self.speech.score(frame, noise) - fit.log_likelihood).fold(0.0, f32::max)
+            proposals
+                .iter()
+                .map(|noise| self.speech.score(frame, noise) - fit.verdict.log_likelihood)
+                .fold(0.0, f32::max)
         };
         frames.iter().map(gain).sum()
     }

@@ -3,13 +3,13 @@
 use std::array;
 
 use crate::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
-use crate::math::{ln, ramp, sum, vectorised};
+use crate::math::{exp, ln, ramp, sum, vectorised};
 use crate::room::State;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 use crate::speech::Opinion;
 
-/// Power ratios at which an event may sound: -12, -6, 0 and +6 dB.
-pub const EVENT_LEVELS: [f32; 4] = [0.063_095_73, 0.251_188_64, 1.0, 3.981_071_7];
+/// Power ratios at which an event may sound, 6 dB apart.
+pub const EVENT_LEVELS: [f32; 4] = [1.0 / 16.0, 1.0 / 4.0, 1.0, 4.0];
 
 /// Bands this far under the speech level, -37 dB, are no evidence.
 const NEGLIGIBLE: f32 = 2e-4;
@@ -17,6 +17,8 @@ const NEGLIGIBLE: f32 = 2e-4;
 const TRUSTED_SHARES: (f32, f32) = (0.6, 0.9);
 /// A bin with this share of speech or more is masked out of the updates.
 const MASKING_SHARE: f32 = 0.5;
+/// Up to this many times its mean, a band may be the ambience alone.
+const AMBIENCE_MARGIN: f32 = 2.0;
 /// Degrees of freedom of the Student t density of a band's log power.
 const TAIL_DEGREES: f32 = 20.0;
 /// The share of a frame's log likelihood that counts, since bands and frames overlap.
@@ -39,7 +41,7 @@ pub struct Evidence {
 }
 
 /// A noise that a frame might hold: the ambience, alone or with one event at one level.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Proposal {
     /// Mean power per band.
     pub power: Bands,
@@ -72,6 +74,18 @@ impl Evidence {
         });
         self.trust[live_bands..].fill(0.0);
         self.log_ceiling[live_bands..].fill(f32::MAX);
+    }
+
+    /// How much of an event's mean power is there over the ambience, counting only the bands that are its own.
+    pub fn presence(&self, ambience: &State, event: &State) -> f32 {
+        vectorised!({
+            let mut matched = [0.0; BANDS];
+            for (band, matched) in matched.iter_mut().enumerate() {
+                let excess = exp(self.log_noise[band]) - AMBIENCE_MARGIN * ambience.bands()[band];
+                *matched = excess.max(0.0).min(EVENT_LEVELS[EVENT_LEVELS.len() - 1] * event.bands()[band]);
+            }
+            sum(&matched) / event.power()
+        })
     }
 
     /// A trusted band scores how near its noise is to the proposal. One under speech only scores that the proposal

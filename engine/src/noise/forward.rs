@@ -5,8 +5,9 @@ use crate::math::{argmax, dot, exp, sum};
 use crate::room::{AMBIENCE, Matrix, Room, SLOTS};
 use crate::speech::SpeechModel;
 
-/// No state is ever less likely than this, against the best, so that no probability turns denormal.
+/// Floors on a state's likelihood against the best, and on its probability, so that no product turns denormal.
 const LEAST_LOG_LIKELIHOOD: f32 = -30.0;
+const LEAST_PROBABILITY: f32 = 1e-14;
 
 /// What the frames so far say of the present one.
 #[derive(Clone, Copy)]
@@ -17,13 +18,16 @@ pub struct Belief {
 }
 
 /// The likeliest state, at its likeliest level.
+#[derive(Clone, Copy, Default)]
 pub struct Verdict {
     pub slot: usize,
+    pub probability: f32,
+    /// For an event, one of [`EVENT_LEVELS`].
     pub level: f32,
+    /// For an event, its [`Evidence::presence`].
+    pub presence: f32,
     pub proposal: Proposal,
     pub log_likelihood: f32,
-    /// The posterior of each transition into this frame.
-    pub transitions: Matrix,
 }
 
 impl Belief {
@@ -33,7 +37,8 @@ impl Belief {
         Self { posterior, levels: [1.0; SLOTS] }
     }
 
-    pub fn advance(&mut self, room: &Room, frame: &Evidence, speech: &dyn SpeechModel) -> Verdict {
+    /// Also returns the posterior of each transition into the frame.
+    pub fn advance(&mut self, room: &Room, frame: &Evidence, speech: &dyn SpeechModel) -> (Verdict, Matrix) {
         let ambience = room.ambience();
         let mut scores = [[f32::MIN; EVENT_LEVELS.len()]; SLOTS];
         scores[AMBIENCE].fill(speech.score(frame, &Proposal::ambience(ambience)));
@@ -48,19 +53,20 @@ impl Belief {
 
         let slot = argmax(&self.posterior);
         let best_level = argmax(&scores[slot]);
-        let (level, event) = match room.state(slot) {
-            Some(event) if slot != AMBIENCE => (EVENT_LEVELS[best_level], event),
-            _ => (0.0, ambience),
+        let (level, presence, event) = match room.state(slot) {
+            Some(event) if slot != AMBIENCE => (EVENT_LEVELS[best_level], frame.presence(ambience, event), event),
+            _ => (0.0, 0.0, ambience),
         };
+        let (probability, log_likelihood) = (self.posterior[slot], scores[slot][best_level]);
         let proposal = Proposal::event(ambience, event, level);
-        Verdict { slot, level, proposal, log_likelihood: scores[slot][best_level], transitions }
+        (Verdict { slot, probability, level, presence, proposal, log_likelihood }, transitions)
     }
 
     fn step(&mut self, room: &Room, likelihoods: &[f32; SLOTS]) -> Matrix {
         let mut joint = room.transitions.probabilities(&room.live());
         for (row, before) in joint.iter_mut().zip(self.posterior) {
             for (joint, likelihood) in row.iter_mut().zip(likelihoods) {
-                *joint *= (before + f32::EPSILON * f32::EPSILON) * likelihood;
+                *joint *= (before + LEAST_PROBABILITY) * likelihood;
             }
         }
         let scale = 1.0 / sum(joint.as_flattened());

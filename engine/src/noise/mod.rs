@@ -11,7 +11,7 @@ mod novelty;
 mod slots;
 mod vacancy;
 
-use self::adapt::Update;
+use self::adapt::{TRANSITION_MEMORY, Update};
 pub use self::evidence::{Evidence, Proposal};
 use self::forward::Belief;
 use self::level::SpeechLevel;
@@ -38,6 +38,7 @@ pub struct NoiseModel {
     recent: Recent,
     lifecycle: Lifecycle,
     estimate: Spectrum,
+    presence: f32,
     z: f32,
 }
 
@@ -57,6 +58,7 @@ impl NoiseModel {
             speech_level: SpeechLevel::default(),
             recent: Recent::new(),
             lifecycle: Lifecycle::new(),
+            presence: 0.0,
             z: 0.0,
         }
     }
@@ -95,16 +97,28 @@ impl NoiseModel {
         controls: &Settings,
         events: &mut Events,
     ) {
+        let (live_bins, memory_frames) = (self.live_bins, frames(controls.adaptation_s));
+        // A state learns from a frame only once no new state has claimed it, or it would absorb every new sound.
+        // This is the fixed lag of Bai, section 3.4.5.
+        if let Some((frame, fit)) = self.recent.leaving().filter(|(_, fit)| !fit.learned && !controls.freeze) {
+            Update { frame, fit, live_bins, memory_frames }.adapt_likeliest(&mut self.room);
+        }
+
         self.speech_level.follow(power, &opinion.speech);
         self.recent.advance().weigh(power, opinion, self.speech_level.power, self.live_bands);
         let frame = self.recent.newest();
-        let verdict = self.belief.advance(&self.room, frame, speech);
-        let fit = Fit::new(frame, &verdict.proposal, verdict.log_likelihood);
+        let (verdict, transitions) = self.belief.advance(&self.room, frame, speech);
+        let mut fit = Fit::new(frame, verdict);
+        fit.learned = self.lifecycle.is_newborn(verdict.slot);
         if !controls.freeze {
-            let (power, posterior) = (&power[..self.live_bins], &self.belief.posterior);
-            let memory_frames = frames(controls.adaptation_s);
-            Update { power, frame, verdict: &verdict, fit: &fit, posterior, memory_frames }.apply(&mut self.room);
+            let update = Update { frame, fit: &fit, live_bins, memory_frames };
+            update.adapt_ambience(power, self.belief.posterior[AMBIENCE], self.room.ambience_mut());
+            if fit.learned {
+                update.adapt_likeliest(&mut self.room);
+            }
+            self.room.transitions.count(&transitions, TRANSITION_MEMORY * memory_frames);
         }
+        self.presence = verdict.presence;
         self.recent.set_newest_fit(fit);
         self.z = self.recent.z();
         self.update_estimate();
@@ -155,6 +169,11 @@ impl NoiseModel {
     pub fn prior(&self) -> [f32; SLOTS] {
         let transitions = self.room.transitions.probabilities(&self.room.live());
         std::array::from_fn(|to| transitions.iter().zip(self.posterior()).map(|(row, from)| from * row[to]).sum())
+    }
+
+    /// How much of the likeliest event's mean power was there in the last frame. Zero for the ambience.
+    pub fn presence(&self) -> f32 {
+        self.presence
     }
 
     pub fn z(&self) -> f32 {

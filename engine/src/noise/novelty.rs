@@ -1,6 +1,7 @@
 //! The Z-test of Bai (4.20): how badly the known states fit the recent frames.
 
-use super::evidence::{Evidence, Proposal};
+use super::evidence::Evidence;
+use super::forward::Verdict;
 use crate::bands::{BANDS, Bands};
 use crate::math::{dot, vectorised};
 
@@ -12,29 +13,31 @@ const Z_SPREAD: f32 = 3.0;
 const MAX_SQUARED_ERROR: f32 = 9.0;
 const MAX_MISFIT: f32 = 100.0;
 
-/// How well the likeliest state explained a frame.
+/// The state that explained a frame best, and how well.
 #[derive(Clone, Copy, Default)]
 pub struct Fit {
-    pub log_likelihood: f32,
+    pub verdict: Verdict,
     /// Per band, the squared error in variances, less its expectation of one.
     pub surprise: Bands,
     /// The squared errors of the bands that were louder than the state allows.
     pub misfit: f32,
+    /// Whether the state has been adapted to the frame.
+    pub learned: bool,
     z_term: f32,
 }
 
 impl Fit {
-    pub fn new(frame: &Evidence, best: &Proposal, log_likelihood: f32) -> Self {
+    pub fn new(frame: &Evidence, verdict: Verdict) -> Self {
         vectorised!({
             let (mut surprise, mut misfits) = ([0.0; BANDS], [0.0; BANDS]);
             for band in 0..BANDS {
-                let error = frame.log_noise[band] - best.log_mean[band];
-                let squared = error * error / best.variance[band];
+                let error = frame.log_noise[band] - verdict.proposal.log_mean[band];
+                let squared = error * error / verdict.proposal.variance[band];
                 surprise[band] = squared.min(MAX_SQUARED_ERROR) - 1.0;
                 misfits[band] = if error > 0.0 { squared.min(MAX_MISFIT) } else { 0.0 };
             }
             let z_term = dot(&frame.trust, &surprise) / (2.0 * dot(&frame.trust, &frame.trust) + 1.0).sqrt();
-            Self { log_likelihood, surprise, misfit: dot(&frame.trust, &misfits), z_term }
+            Self { verdict, surprise, misfit: dot(&frame.trust, &misfits), learned: false, z_term }
         })
     }
 }
@@ -62,6 +65,11 @@ impl Recent {
         self.newest = self.coming_index();
         self.length = (self.length + 1).min(RECENT_FRAMES);
         &mut self.frames[self.newest].0
+    }
+
+    /// The frame that the next one will push out.
+    pub fn leaving(&self) -> Option<&(Evidence, Fit)> {
+        (self.length == RECENT_FRAMES).then(|| &self.frames[self.coming_index()])
     }
 
     pub fn newest(&self) -> &Evidence {

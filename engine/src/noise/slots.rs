@@ -11,6 +11,7 @@ use crate::speech::{Nominee, SpeechModel};
 /// No state is born this soon after a reset, or after another.
 const START_FRAMES: u32 = 60;
 const REST_FRAMES: u32 = 45;
+const NEWBORN_FRAMES: u32 = 90;
 /// Once events fill this share of this memory, the one that is sounding becomes ambience.
 const SETTLE_SHARE: f32 = 0.8;
 const SETTLE_FRAMES: f32 = frames(3.2);
@@ -19,6 +20,8 @@ const NAMING_ONSETS: u32 = 6;
 
 pub struct Lifecycle {
     rest_frames: u32,
+    /// The slot of the last state to be born, and the frames since.
+    newborn: Option<(usize, u32)>,
     /// The recent share of the time for which events have sounded.
     busy_share: f32,
     last_slot: usize,
@@ -34,12 +37,18 @@ impl Lifecycle {
         let none = [false; SLOTS];
         Self {
             rest_frames: START_FRAMES,
+            newborn: None,
             busy_share: 0.0,
             last_slot: AMBIENCE,
             refused: false,
             raised: none,
             reserved: none,
         }
+    }
+
+    /// A state that is still taking shape learns from each frame at once.
+    pub fn is_newborn(&self, slot: usize) -> bool {
+        self.newborn.is_some_and(|(newborn, age_frames)| newborn == slot && age_frames < NEWBORN_FRAMES)
     }
 
     pub const fn reset(&mut self) {
@@ -83,6 +92,7 @@ impl NoiseModel {
 
     /// After each frame, in which `slot` was the likeliest.
     pub(super) fn tend_states(&mut self, slot: usize, events: &mut Events) {
+        self.lifecycle.newborn = self.lifecycle.newborn.map(|(slot, age_frames)| (slot, age_frames.saturating_add(1)));
         self.count_stay(slot);
         self.settle(slot, events);
     }
@@ -105,7 +115,7 @@ impl NoiseModel {
             None if self.z > controls.novelty => trial.tentative_state(self.live_bins),
             None => return events.extend(std::mem::take(&mut self.lifecycle.refused).then_some(Event::Refused)),
         };
-        self.lifecycle.refused = !birth::is_worthy(&tentative, gain_nats, self.speech_level.power, controls.novelty);
+        self.lifecycle.refused = !birth::is_worthy(&tentative, gain_nats, &self.speech_level, controls.novelty);
         if !self.lifecycle.refused {
             let remembered = trial.remembered_match(&tentative).filter(|_| self.has_room());
             self.give_birth(&tentative, remembered, events);
@@ -130,7 +140,7 @@ impl NoiseModel {
 
     fn settle(&mut self, slot: usize, events: &mut Events) {
         let busy_share = &mut self.lifecycle.busy_share;
-        *busy_share += (1.0 - self.belief.posterior[AMBIENCE] - *busy_share) / SETTLE_FRAMES + f32::EPSILON;
+        *busy_share += (1.0 + f32::EPSILON - self.belief.posterior[AMBIENCE] - *busy_share) / SETTLE_FRAMES;
         if slot == AMBIENCE || *busy_share < SETTLE_SHARE || self.room.ambience().locked {
             return;
         }
@@ -160,6 +170,7 @@ impl NoiseModel {
             }
             None => Event::Born { slot, id: self.room.admit(slot, tentative) },
         });
+        self.lifecycle.newborn = remembered.is_none().then_some((slot, 0));
         self.belief.welcome(slot);
         self.recent.clear();
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::f32::consts::LN_10;
+use std::io::{self, ErrorKind, Read};
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -85,6 +86,13 @@ impl Room {
             transitions: self.transitions.counts.map(|row| row.map(hundredths)),
         };
         serde_json::to_string(&stored).expect("every key is a string") + "\n"
+    }
+
+    /// Reads a `.room` file, and no more of it than a room can be long.
+    pub fn read(source: impl Read) -> io::Result<Box<Self>> {
+        let mut bytes = Vec::new();
+        source.take(Self::MAX_JSON_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Self::from_json(&String::from_utf8_lossy(&bytes)).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))
     }
 
     /// Reads the text of a `.room` file.

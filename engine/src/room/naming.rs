@@ -15,8 +15,10 @@ const MOST_PEAKS: usize = 8;
 const TONAL_SHARE: f32 = 0.5;
 const SINGLE_TONE_SHARE: f32 = 0.8;
 const MAINS_HZ: [f32; 2] = [50.0, 60.0];
-const HUM_TOP_HZ: f32 = 260.0;
+const HUM_TOP_HZ: f32 = 130.0;
 const HUM_TOLERANCE_HZ: f32 = 6.0;
+/// Rumble reaches down to 0 Hz, with more than this share of its peak there. A hum does not.
+const RUMBLE_DC_SHARE: f32 = 0.05;
 /// A sound that has come several times, for less than this each, is a run of impacts.
 const IMPACT_S: f32 = 0.2;
 const LEAST_IMPACTS: u32 = 2;
@@ -32,6 +34,9 @@ pub fn describe(state: &State, bin_hz: f32) -> Name {
     let brief = state.onsets >= LEAST_IMPACTS && state.heard_s() < IMPACT_S * state.onsets as f32;
 
     let (kind, hz) = match mains_hz(strongest_hz) {
+        _ if strongest_hz < HUM_TOP_HZ && spectrum[0] > RUMBLE_DC_SHARE * spectrum[argmax(spectrum)] => {
+            (if brief { "thumps" } else { "rumble" }, None)
+        }
         Some(mains_hz) if peaks_share > TONAL_SHARE && !brief => ("hum", Some(mains_hz)),
         _ if strongest_share > SINGLE_TONE_SHARE => ("tone", Some(strongest_hz)),
         _ if peaks_share > TONAL_SHARE => ("tones", Some(strongest_hz)),
