@@ -1,0 +1,7 @@
+//! The engine through its public API, on synthetic speech and noise.
+
+mod rooms;
+mod scenes;
+mod sounds;
+mod states;
+mod stream;

@@ -1,0 +1,142 @@
+//! How every engine treats the scenes that dialogue comes in.
+
+use hushmark_engine::{Denoiser, Settings};
+
+use crate::sounds::*;
+
+const PAUSE_S: std::ops::Range<f32> = 5.3..5.7;
+
+fn clean_stereo(left: Vec<f32>, right: Vec<f32>, settings: &Settings) -> [Vec<f32>; 2] {
+    let mut channels = [left, right];
+    Denoiser::new(RATE_HZ, 2).unwrap().process_clip(&mut channels, settings, |_| {});
+    channels
+}
+
+#[test]
+fn untouched_controls_clean_the_noise_and_keep_the_voice() {
+    let (noisy, voice) = (with(speech(8.5), &room_tone(1, 8.5, -32.0), &[0.0]), speech(8.5));
+    for settings in every_engine() {
+        let output = clean(&noisy, &settings);
+        assert!(loss_db(&noisy, &output, &PAUSE_S) > 15.0, "{:?}", settings.engine);
+        assert!(fidelity_db(&voice, &output) > fidelity_db(&voice, &noisy) + 3.0, "{:?}", settings.engine);
+    }
+}
+
+#[test]
+fn reduction_sets_the_room_tone() {
+    let noisy = dialogue(6.0);
+    for reduction_db in [6.0, 12.0, 24.0] {
+        let output = clean(&noisy, &Settings { reduction_db, ..Settings::default() });
+        assert!((loss_db(&noisy, &output, &PAUSE_S) - reduction_db).abs() < 1.0);
+    }
+}
+
+#[test]
+fn speech_guard_trades_noise_for_voice() {
+    let noisy = with(speech(5.0), &room_tone(1, 5.0, -26.0), &[0.0]);
+    let [strict, gentle] =
+        [0.0, 1.0].map(|speech_guard| clean(&noisy, &Settings { speech_guard, ..Settings::default() }));
+    assert!(level_db(&gentle) > level_db(&strict) + 0.5);
+}
+
+#[test]
+fn a_centred_voice_over_wide_noise_stays_centred() {
+    let voice = speech(5.0);
+    let [left, right] = [1, 2].map(|seed| with(voice.clone(), &room_tone(seed, 5.0, -44.0), &[0.0]));
+    for settings in every_engine() {
+        let [left, right] = clean_stereo(left.clone(), right.clone(), &settings);
+        assert!((level_db(&left) - level_db(&right)).abs() < 0.1);
+        assert!(loss_db(&voice, &left, &SENTENCES_S[1]).abs() < 1.0, "{:?}", settings.engine);
+    }
+}
+
+#[test]
+fn a_silent_channel_or_one_in_antiphase_changes_nothing() {
+    let noisy = dialogue(4.0);
+    let inverted = |sound: &[f32]| sound.iter().map(|sample| -sample).collect::<Vec<_>>();
+    for settings in every_engine() {
+        let alone = clean(&noisy, &settings);
+        let [left, right] = clean_stereo(noisy.clone(), silence(4.0), &settings);
+        assert!(fidelity_db(&alone, &left) > 40.0 && right == silence(4.0), "{:?}", settings.engine);
+        let [left, right] = clean_stereo(noisy.clone(), inverted(&noisy), &settings);
+        assert!(fidelity_db(&alone, &left) > 40.0 && right == inverted(&left), "{:?}", settings.engine);
+    }
+}
+
+#[test]
+fn upsampled_speech_does_as_well_as_at_its_own_rate() {
+    let sounds = [speech(6.0), with(speech(6.0), &room_tone(1, 6.0, -32.0), &[0.0])];
+    for narrow_hz in [8_000, 16_000] {
+        let narrow = sounds.each_ref().map(|sound| resampled(sound, RATE_HZ, narrow_hz));
+        let wide = narrow.each_ref().map(|sound| resampled(sound, narrow_hz, 48_000));
+        for settings in every_engine() {
+            let [own_db, upsampled_db] = [(narrow_hz, &narrow), (48_000, &wide)].map(|(rate_hz, [voice, noisy])| {
+                fidelity_db(voice, &run(&mut Denoiser::new(rate_hz, 1).unwrap(), noisy, &settings).output)
+            });
+            assert!(
+                (own_db - upsampled_db).abs() < 0.5,
+                "{narrow_hz}, {:?}: {own_db}, {upsampled_db}",
+                settings.engine
+            );
+        }
+    }
+}
+
+#[test]
+fn a_loud_and_a_quiet_talker_in_turn_are_both_kept() {
+    let voices = [speech(8.5), scaled(&speech(8.5), -20.0), speech(8.5)].concat();
+    let noisy = with(voices.clone(), &room_tone(1, 25.5, -62.0), &[0.0]);
+    for settings in every_engine() {
+        let output = clean(&noisy, &settings);
+        for turn_s in [8.5, 17.0] {
+            let loss_db = loss_db(&voices, &output, &(turn_s + SENTENCES_S[0].start..turn_s + SENTENCES_S[0].end));
+            assert!(loss_db < 2.0, "{:?}: {loss_db}", settings.engine);
+        }
+    }
+}
+
+#[test]
+fn a_start_in_mid_word_is_kept() {
+    for start_s in [0.5, 1.0, 3.0, 6.1] {
+        let input = &dialogue(8.0)[samples(start_s)..];
+        for settings in every_engine() {
+            let loss_db = loss_db(input, &clean(input, &settings), &(0.0..0.08));
+            assert!(loss_db < 3.0, "{start_s} s, {:?}: {loss_db}", settings.engine);
+        }
+    }
+}
+
+#[test]
+fn the_room_tone_holds_through_a_minute_of_pause() {
+    let noisy = with(room_tone(1, 68.5, -40.0), &speech(8.5), &[0.0]);
+    for settings in every_engine() {
+        let output = clean(&noisy, &settings);
+        let first_db = loss_db(&noisy, &output, &(8.5..9.5));
+        for second in 10..68u8 {
+            let loss_db = loss_db(&noisy, &output, &(second.into()..f32::from(second) + 1.0));
+            assert!((loss_db - first_db).abs() < 3.0, "{second} s, {:?}: {loss_db}, {first_db}", settings.engine);
+        }
+    }
+}
+
+#[test]
+fn the_room_tone_settles_after_a_cut_or_a_fade_in_and_never_dips() {
+    let cut = [room_tone(1, 8.5, -50.0), room_tone(2, 8.0, -35.0)].concat();
+    let mut fade_in = room_tone(2, 16.5, -35.0);
+    for (index, sample) in fade_in.iter_mut().enumerate() {
+        *sample *= ((index as f32 / RATE_HZ as f32 - 7.5).clamp(0.01, 1.0)).powi(2);
+    }
+    for (kind, bed) in [("cut", cut), ("fade-in", fade_in)] {
+        let noisy = with(bed, &speech(7.5), &[0.0]);
+        for settings in every_engine() {
+            let output = clean(&noisy, &settings);
+            let settled_db = loss_db(&noisy, &output, &(15.0..16.0));
+            for quarter in 35..60u8 {
+                let time_s = f32::from(quarter) / 4.0;
+                let excess_db = loss_db(&noisy, &output, &(time_s..time_s + 0.25)) - settled_db;
+                let holds = excess_db < 3.0 && (time_s < 10.5 || excess_db > -3.0);
+                assert!(holds, "{kind}, {:?}: {excess_db} dB at {time_s} s", settings.engine);
+            }
+        }
+    }
+}
