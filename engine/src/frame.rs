@@ -12,7 +12,7 @@ pub struct Frame<'a> {
     pub time_s: f64,
     /// The distance between the bins of the spectra.
     pub bin_hz: f32,
-    /// The input is digital silence, so nothing was learned.
+    /// The input is digital silence, or dither in its place, so nothing was learned.
     pub silent: bool,
     /// The input's power.
     pub power: &'a Spectrum,

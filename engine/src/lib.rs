@@ -27,6 +27,7 @@
 mod bands;
 mod classic;
 mod denoiser;
+mod dropout;
 mod frame;
 mod hybrid;
 mod learn;

@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 
 use crate::classic::Classic;
+use crate::dropout::Dropout;
 use crate::frame::{Events, Frame};
 use crate::hybrid::Hybrid;
 use crate::learn::Teacher;
@@ -21,6 +22,9 @@ pub struct Pipeline {
     speech_models: [Box<dyn SpeechModel>; Engine::ALL.len()],
     teacher: Teacher,
     residual: Residual,
+    dropout: Dropout,
+    /// Whether the last frame was learned from, being neither silence nor a dropout.
+    heard: bool,
     /// The controls as they glide to their settings; `None` until the first frame, which starts on them.
     controls: Option<Settings>,
     opinion: Opinion,
@@ -37,6 +41,8 @@ impl Pipeline {
             speech_models: [Box::new(Hybrid::new(simd)), Box::new(Classic::new()), Box::new(Trended::new())],
             teacher: Teacher::new(),
             residual: Residual::default(),
+            dropout: Dropout::default(),
+            heard: false,
             controls: None,
             opinion: Opinion::new(),
             gain: [1.0; BINS],
@@ -49,7 +55,7 @@ impl Pipeline {
     pub fn reset(&mut self) {
         self.noise.reset();
         self.teacher.reset();
-        self.residual = Residual::default();
+        (self.residual, self.dropout) = Default::default();
         self.controls = None;
         self.frames_done = 0;
     }
@@ -70,7 +76,9 @@ impl Pipeline {
             self.teacher.finish_lesson(&mut self.noise, &mut self.events);
         }
 
-        if let Some(power) = power {
+        self.heard = power.is_some_and(|power| !self.dropout.holds(power, self.noise.room().ambience()));
+        let Some(power) = power else { return &self.played_gain };
+        if self.heard {
             self.opinion.clear();
             speech.observe(power, &self.noise, &mut self.opinion);
             self.teacher.hear(power, &self.noise, &controls, &mut self.opinion);
@@ -78,9 +86,11 @@ impl Pipeline {
             speech.suppress(power, &self.noise, &mut self.gain);
             self.teacher.suppress(&mut self.gain);
             self.residual.follow(&self.noise, &self.events, &controls.keep);
-            self.residual.restore(power, &self.noise, &controls, &mut self.gain);
-            self.monitor(&controls);
+        } else {
+            self.gain.fill(0.0);
         }
+        self.residual.restore(power, &self.noise, &controls, &mut self.gain);
+        self.monitor(&controls);
         &self.played_gain
     }
 
@@ -102,7 +112,7 @@ impl Pipeline {
 
     /// The frame that [`step`](Self::step) last took.
     pub fn frame<'a>(&'a self, power: Option<&'a Spectrum>) -> Frame<'a> {
-        let room = self.noise.room();
+        let (room, power) = (self.noise.room(), power.filter(|_| self.heard));
         let hop_s = 0.5 / f64::from(room.bin_hz());
         Frame {
             time_s: (self.frames_done - 1) as f64 * hop_s,

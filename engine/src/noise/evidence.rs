@@ -1,10 +1,8 @@
 //! What one frame says about the noise, and how likely that is under a proposed noise.
 
-use std::array;
-
 use crate::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
 use crate::math::{exp, ln, ramp, sum, vectorised};
-use crate::room::State;
+use crate::room::{Shape, State};
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 use crate::speech::Opinion;
 
@@ -77,14 +75,14 @@ impl Evidence {
     }
 
     /// How much of an event's mean power is there over the ambience, counting only the bands that are its own.
-    pub fn presence(&self, ambience: &State, event: &State) -> f32 {
+    pub fn presence(&self, ambience: &State, event: &Shape) -> f32 {
         vectorised!({
             let mut matched = [0.0; BANDS];
             for (band, matched) in matched.iter_mut().enumerate() {
                 let excess = exp(self.log_noise[band]) - AMBIENCE_MARGIN * ambience.bands()[band];
-                *matched = excess.max(0.0).min(EVENT_LEVELS[EVENT_LEVELS.len() - 1] * event.bands()[band]);
+                *matched = excess.max(0.0).min(EVENT_LEVELS[EVENT_LEVELS.len() - 1] * event.power[band]);
             }
-            sum(&matched) / event.power()
+            sum(&matched) / sum(&event.power)
         })
     }
 
@@ -108,17 +106,17 @@ impl Evidence {
 impl Proposal {
     /// The ambience alone.
     pub fn ambience(ambience: &State) -> Self {
-        Self::event(ambience, ambience, 0.0)
+        Self::event(ambience, &ambience.shape(), 0.0)
     }
 
     /// An event at `level` times its mean power, over the ambience.
-    pub fn event(ambience: &State, event: &State, level: f32) -> Self {
+    pub fn event(ambience: &State, event: &Shape, level: f32) -> Self {
         let chance: &Bands = &CHANCE_VARIANCE;
         vectorised!({
             let zeros = [0.0; BANDS];
             let mut proposal = Self { power: zeros, log_mean: zeros, variance: zeros, event_share: zeros };
             for (band, chance) in chance.iter().enumerate() {
-                let excess = level * event.bands()[band];
+                let excess = level * event.power[band];
                 let power = ambience.bands()[band] + excess;
                 let share = excess / power;
                 proposal.power[band] = power;
@@ -132,6 +130,6 @@ impl Proposal {
 
     /// An event at each of [`EVENT_LEVELS`].
     pub fn levels(ambience: &State, event: &State) -> [Self; EVENT_LEVELS.len()] {
-        array::from_fn(|level| Self::event(ambience, event, EVENT_LEVELS[level]))
+        EVENT_LEVELS.map(|level| Self::event(ambience, &event.shape(), level))
     }
 }

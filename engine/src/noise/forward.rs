@@ -42,23 +42,31 @@ impl Belief {
         let ambience = room.ambience();
         let mut scores = [[f32::MIN; EVENT_LEVELS.len()]; SLOTS];
         scores[AMBIENCE].fill(speech.score(frame, &Proposal::ambience(ambience)));
+        let mut best_shapes = [0; SLOTS];
         for (slot, event) in room.events() {
-            scores[slot] = EVENT_LEVELS.map(|level| speech.score(frame, &Proposal::event(ambience, event, level)));
+            for (index, shape) in event.shapes().enumerate() {
+                let levels = EVENT_LEVELS.map(|level| speech.score(frame, &Proposal::event(ambience, &shape, level)));
+                if greatest(&levels) > greatest(&scores[slot]) {
+                    (scores[slot], best_shapes[slot]) = (levels, index);
+                }
+            }
         }
 
-        let best = scores.as_flattened().iter().copied().fold(f32::MIN, f32::max);
+        let best = greatest(scores.as_flattened());
         let likelihoods = scores.map(|scores| scores.map(|score| exp((score - best).max(LEAST_LOG_LIKELIHOOD))));
         self.levels = likelihoods.map(|likelihoods| dot(&likelihoods, &EVENT_LEVELS) / sum(&likelihoods));
         let transitions = self.step(room, &likelihoods.map(|likelihoods| sum(&likelihoods)));
 
         let slot = argmax(&self.posterior);
         let best_level = argmax(&scores[slot]);
-        let (level, presence, event) = match room.state(slot) {
-            Some(event) if slot != AMBIENCE => (EVENT_LEVELS[best_level], frame.presence(ambience, event), event),
-            _ => (0.0, 0.0, ambience),
+        let shape =
+            room.state(slot).and_then(|state| state.shapes().nth(best_shapes[slot])).unwrap_or(ambience.shape());
+        let (level, presence) = match slot {
+            AMBIENCE => (0.0, 0.0),
+            _ => (EVENT_LEVELS[best_level], frame.presence(ambience, &shape)),
         };
         let (probability, log_likelihood) = (self.posterior[slot], scores[slot][best_level]);
-        let proposal = Proposal::event(ambience, event, level);
+        let proposal = Proposal::event(ambience, &shape, level);
         (Verdict { slot, probability, level, presence, proposal, log_likelihood }, transitions)
     }
 
@@ -86,4 +94,8 @@ impl Belief {
         self.posterior[slot] += 0.5;
         self.levels[slot] = 1.0;
     }
+}
+
+fn greatest(scores: &[f32]) -> f32 {
+    scores.iter().copied().fold(f32::MIN, f32::max)
 }

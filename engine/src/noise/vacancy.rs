@@ -25,9 +25,9 @@ fn unpinned(room: &Room) -> impl Iterator<Item = (usize, &State)> + Clone {
     room.events().filter(|(_, state)| !state.is_pinned())
 }
 
-/// Of the pairs that are alike, the one that loses least. States that the user has named stay apart.
+/// Of the pairs that are alike, the one that loses least. States that the user has named or merged stay apart.
 fn cheapest_merge(room: &Room) -> Option<[usize; 2]> {
-    let states = unpinned(room).filter(|(_, state)| !state.renamed);
+    let states = unpinned(room).filter(|(_, state)| !state.renamed && state.shapes().count() == 1);
     let pairs = states.clone().flat_map(|a| states.clone().filter(move |b| a.0 < b.0).map(move |b| [a, b]));
     let alike =
         pairs.filter(|pair| merge_cost_nats(room, pair.map(|(_, state)| (state, 0.5))) < ALIKE_NATS * BANDS as f32);

@@ -11,7 +11,7 @@ pub enum Edit {
     Lock(StateId),
     /// Lets a live state change again.
     Unlock(StateId),
-    /// Makes two live events one.
+    /// Makes two live events one, which answers to both sounds.
     Merge {
         /// The event whose slot is freed.
         from: StateId,
@@ -72,7 +72,11 @@ impl Room {
                 if from == into {
                     return Err(EditError::NotTwoEvents);
                 }
+                let mut sounds = [into, from].into_iter().flat_map(|slot| self.state(slot)).flat_map(State::sounds);
+                let parts = std::array::from_fn(|_| sounds.next());
+                drop(sounds);
                 self.merge(from, into);
+                self.state_mut(into).ok_or(EditError::Gone)?.parts = parts;
             }
             Edit::Forget(id) => match self.remembered.iter().position(|state| state.id == id) {
                 Some(index) => drop(self.remembered.drain(index..=index)),

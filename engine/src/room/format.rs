@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::edit::name_from;
-use super::{AMBIENCE, Matrix, REMEMBERED_STATES, Room, SLOTS, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
+use super::state::MOST_PARTS;
+use super::{AMBIENCE, Matrix, REMEMBERED_STATES, Room, SLOTS, Shape, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
 use crate::bands::Bands;
 use crate::spectrum::{BIN_HZ, BINS, HOP_S};
 
@@ -68,6 +69,13 @@ struct StoredState {
     onsets: u32,
     deviation_db: Bands,
     power_db: Vec<f32>,
+    parts: Vec<StoredPart>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPart {
+    band_power_db: Bands,
+    deviation_db: Bands,
 }
 
 impl Room {
@@ -154,31 +162,62 @@ impl StoredState {
             heard_s: seconds(state.heard_frames),
             idle_s: seconds(state.idle_frames),
             onsets: state.onsets,
-            deviation_db: state.variance.map(|variance| hundredths(variance.sqrt() * DB_PER_NEPER)),
-            power_db: known.iter().map(|power| hundredths(10.0 * power.log10())).collect(),
+            deviation_db: state.variance.map(deviation_db),
+            power_db: known.iter().copied().map(power_db).collect(),
+            parts: state.parts.iter().flatten().map(StoredPart::new).collect(),
         }
     }
 
     fn restore(&self) -> Result<State, RoomError> {
         require(self.power_db.len() <= BINS, "`power_db` has too many bins")?;
         require(within(&self.power_db, POWER_RANGE_DB), "`power_db` is out of range")?;
-        require(within(&self.deviation_db, DEVIATION_RANGE_DB), "`deviation_db` is out of range")?;
+        require(self.parts.len() <= MOST_PARTS, "a state has too many parts")?;
 
-        let spectrum = std::array::from_fn(|bin| self.power_db.get(bin).map_or(0.0, |db| 10f32.powf(db / 10.0)));
+        let spectrum = std::array::from_fn(|bin| self.power_db.get(bin).copied().map_or(0.0, power));
         let frames = |duration_s: f64| (duration_s * 1e3 / f64::from(HOP_S * 1e3).round()).round() as u32;
         let mut state = State::event(&spectrum, 0).with_id(self.id);
         (state.name, state.renamed) = (name_from(&self.name), self.renamed);
         (state.locked, state.taught, state.kept) = (self.locked, self.taught, self.kept);
         (state.heard_frames, state.idle_frames, state.onsets) =
             (frames(self.heard_s), frames(self.idle_s), self.onsets);
-        state.variance =
-            self.deviation_db.map(|db| (db / DB_PER_NEPER).powi(2).clamp(VARIANCE_RANGE.0, VARIANCE_RANGE.1));
+        state.variance = variances(&self.deviation_db)?;
+        for (part, stored) in state.parts.iter_mut().zip(&self.parts) {
+            *part = Some(stored.restore()?);
+        }
         // The next update cuts these down to the memory in force.
         let rests_on_frames = state.heard_frames as f32 + 2.0 * YOUNG_FRAMES;
         state.seen[..self.power_db.len()].fill(rests_on_frames);
         state.variance_seen = state.variance_seen.map(|young| young.max(rests_on_frames));
         Ok(state)
     }
+}
+
+impl StoredPart {
+    fn new(part: &Shape) -> Self {
+        Self { band_power_db: part.power.map(power_db), deviation_db: part.variance.map(deviation_db) }
+    }
+
+    fn restore(&self) -> Result<Shape, RoomError> {
+        require(within(&self.band_power_db, POWER_RANGE_DB), "`band_power_db` is out of range")?;
+        Ok(Shape { power: self.band_power_db.map(power), variance: variances(&self.deviation_db)? })
+    }
+}
+
+fn power_db(power: f32) -> f32 {
+    hundredths(10.0 * power.log10())
+}
+
+fn power(power_db: f32) -> f32 {
+    10f32.powf(power_db / 10.0)
+}
+
+fn deviation_db(variance: f32) -> f32 {
+    hundredths(variance.sqrt() * DB_PER_NEPER)
+}
+
+fn variances(deviations_db: &Bands) -> Result<Bands, RoomError> {
+    require(within(deviations_db, DEVIATION_RANGE_DB), "`deviation_db` is out of range")?;
+    Ok(deviations_db.map(|db| (db / DB_PER_NEPER).powi(2).clamp(VARIANCE_RANGE.0, VARIANCE_RANGE.1)))
 }
 
 fn hundredths(value: f32) -> f32 {

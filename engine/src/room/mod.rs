@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 pub use self::edit::{Edit, EditError};
 pub use self::format::RoomError;
 pub use self::state::{Name, State, StateId};
-pub(crate) use self::state::{VARIANCE_RANGE, YOUNG_FRAMES};
+pub(crate) use self::state::{Shape, VARIANCE_RANGE, YOUNG_FRAMES};
 pub(crate) use self::transitions::{Matrix, Transitions};
 use crate::spectrum::BIN_HZ;
 

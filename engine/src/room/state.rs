@@ -14,6 +14,7 @@ const YOUNG_VARIANCE_FRAMES: f32 = 10.0;
 const AMBIENCE_VARIANCE: f32 = 0.3;
 const EVENT_VARIANCE: f32 = 1.5;
 pub(crate) const VARIANCE_RANGE: (f32, f32) = (0.02, 4.0);
+pub(crate) const MOST_PARTS: usize = 4;
 
 /// Tells a state from every other that its room has had, in whichever slot it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,6 +22,14 @@ pub struct StateId(pub u32);
 
 /// A state's name, short enough to need no heap.
 pub type Name = ArrayString<96>;
+
+/// What a sound is recognised by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shape {
+    pub power: Bands,
+    /// Of each band's log power.
+    pub variance: Bands,
+}
 
 /// The ambience, or an event: a sound that comes and goes on top of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +51,8 @@ pub struct State {
     /// Of each band's log power.
     pub(crate) variance: Bands,
     pub(crate) variance_seen: Bands,
+    /// The sounds that the user has merged into it, which its own mean would no longer match.
+    pub(crate) parts: [Option<Shape>; MOST_PARTS],
     /// Frames for which it has sounded, and frames since it last did.
     pub(crate) heard_frames: u32,
     pub(crate) idle_frames: u32,
@@ -74,6 +85,7 @@ impl State {
             seen,
             variance: CHANCE_VARIANCE.map(|chance| chance + EVENT_VARIANCE),
             variance_seen: [YOUNG_VARIANCE_FRAMES; BANDS],
+            parts: [None; MOST_PARTS],
             heard_frames: 0,
             idle_frames: 0,
             onsets: 0,
@@ -126,6 +138,20 @@ impl State {
 
     pub(crate) fn bands(&self) -> &Bands {
         &self.bands
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        Shape { power: self.bands, variance: self.variance }
+    }
+
+    /// Its own shape, then those of its parts.
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = Shape> {
+        std::iter::once(self.shape()).chain(self.parts.iter().flatten().copied())
+    }
+
+    /// What it was merged from, or else its own shape.
+    pub(super) fn sounds(&self) -> impl Iterator<Item = Shape> {
+        self.shapes().skip(self.parts[0].is_some().into())
     }
 
     pub(crate) fn power(&self) -> f32 {

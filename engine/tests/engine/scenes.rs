@@ -27,7 +27,8 @@ fn reduction_sets_the_room_tone() {
     let noisy = dialogue(6.0);
     for reduction_db in [6.0, 12.0, 24.0] {
         let output = clean(&noisy, &Settings { reduction_db, ..Settings::default() });
-        assert!((loss_db(&noisy, &output, &PAUSE_S) - reduction_db).abs() < 1.0);
+        let loss_db = loss_db(&noisy, &output, &PAUSE_S);
+        assert!((loss_db - reduction_db).abs() < 1.0, "{loss_db} for {reduction_db}");
     }
 }
 
@@ -41,8 +42,8 @@ fn speech_guard_trades_noise_for_voice() {
 
 #[test]
 fn a_centred_voice_over_wide_noise_stays_centred() {
-    let voice = speech(5.0);
-    let [left, right] = [1, 2].map(|seed| with(voice.clone(), &room_tone(seed, 5.0, -44.0), &[0.0]));
+    let voice = speech(6.0);
+    let [left, right] = [1, 2].map(|seed| with(voice.clone(), &room_tone(seed, 6.0, -44.0), &[0.0]));
     for settings in every_engine() {
         let [left, right] = clean_stereo(left.clone(), right.clone(), &settings);
         assert!((level_db(&left) - level_db(&right)).abs() < 0.1);

@@ -1,6 +1,6 @@
 //! The noise model's states: how they come, are followed, kept, pinned and remembered.
 
-use hushmark_engine::{AMBIENCE, Denoiser, Edit, EditError, Event, SLOTS, Settings, StateId};
+use hushmark_engine::{AMBIENCE, Denoiser, Edit, EditError, Event, Room, SLOTS, Settings, StateId};
 
 use crate::sounds::*;
 
@@ -177,6 +177,7 @@ fn a_merged_state_follows_both_sounds() {
     denoiser.edit(Edit::Merge { from, into }).unwrap();
     assert_eq!(denoiser.edit(Edit::Forget(from)), Err(EditError::Gone));
 
+    denoiser.load_room(&Room::from_json(&denoiser.room().to_json()).unwrap());
     let Run { events, occurrences, .. } = run(&mut denoiser, &alarms([2, 5]), &Settings::default());
     assert_eq!(events, []);
     assert_eq!(occurrences.iter().map(|occurrence| occurrence.id).collect::<Vec<_>>(), [into, into]);
