@@ -14,6 +14,8 @@ const VARIANCE_MEMORY: f32 = 4.0;
 pub const TRANSITION_MEMORY: f32 = 50.0;
 /// The exponent to which a frame's level is undone. At 1, nothing would stop an event's mean from drifting.
 const LEVELLING: f32 = 0.75;
+/// An event with less than this share of its mean power is not sounding.
+const ABSENT: f32 = 0.003;
 /// A bin this many times the ambience is half ignored, and one past the second ratio is clipped to it.
 const PRESENT_RATIO: f32 = 3.5;
 const MAX_RISE_RATIO: f32 = 10.0;
@@ -38,6 +40,9 @@ impl Update<'_> {
         if ambience.locked {
             return;
         }
+        // When the ambience falls, a broad event may fit best although none of it is there.
+        let Verdict { slot, presence, .. } = self.fit.verdict;
+        let probability = if slot != AMBIENCE && presence < ABSENT { 1.0 } else { probability };
         let (mut targets, mut weights) = ([0.0; BINS], [0.0; BINS]);
         vectorised!(for bin in 0..BINS {
             let (power, mean, mask) = (power[bin] + TINY_POWER, ambience.spectrum()[bin], self.frame.mask[bin]);
@@ -55,7 +60,7 @@ impl Update<'_> {
         let slot = self.fit.verdict.slot;
         let ambience = *room.ambience().spectrum();
         if let Some(state) = room.state_mut(slot).filter(|state| !state.locked) {
-            if slot != AMBIENCE {
+            if self.fit.verdict.presence >= ABSENT {
                 self.adapt_event(&ambience, state);
             }
             self.adapt_variance(state);

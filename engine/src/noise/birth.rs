@@ -20,6 +20,8 @@ const SEED_PRIOR_FRAMES: f32 = 0.5;
 /// must gain per unit of Novelty.
 const UNDER_SPEECH_DB: (f32, f32) = (3.0, 15.0);
 const NATS_PER_NOVELTY: (f32, f32) = (18.0, 120.0);
+/// In some band, an event adds this many times the ambience.
+const LEAST_RISE: f32 = 3.0;
 /// The ear makes little of the lowest bands, where a breath on the microphone has its power.
 const AUDIBILITY: Bands = {
     let mut weights = [1.0; BANDS];
@@ -34,23 +36,29 @@ pub struct Trial<'a> {
     pub room: &'a Room,
     pub recent: &'a Recent,
     pub speech: &'a dyn SpeechModel,
+    pub speech_level: &'a SpeechLevel,
 }
 
 type Frames<'a> = ArrayVec<&'a (Evidence, Fit), RECENT_FRAMES>;
-
-/// Whether a tentative state is audible, and gains enough. The fainter it is, the more it must gain.
-pub fn is_worthy(state: &State, gain_nats: f32, speech_level: &SpeechLevel, novelty: f32) -> bool {
-    let ((loud_db, faint_db), (loud_nats, faint_nats)) = (UNDER_SPEECH_DB, NATS_PER_NOVELTY);
-    let under_speech_db = 10.0 * (speech_level.power / dot(state.bands(), &AUDIBILITY)).log10();
-    let faintness = if speech_level.is_settled() { ramp(under_speech_db, loud_db, faint_db) } else { 1.0 };
-    under_speech_db <= faint_db && gain_nats >= novelty * (loud_nats + faintness * (faint_nats - loud_nats))
-}
 
 impl Trial<'_> {
     /// A state for the unexplained sound, and the likelihood that it gains.
     pub fn tentative_state(&self, live_bins: usize) -> (State, f32) {
         let state = self.seed(live_bins);
         (state, self.gain_nats(&state, &self.recent.iter().collect()))
+    }
+
+    /// Whether a tentative state is audible, and gains enough. The fainter it is, the more it must gain.
+    pub fn is_worthy(&self, state: &State, gain_nats: f32, novelty: f32) -> bool {
+        let ((loud_db, faint_db), (loud_nats, faint_nats)) = (UNDER_SPEECH_DB, NATS_PER_NOVELTY);
+        let under_speech_db = 10.0 * (self.speech_level.power / dot(state.bands(), &AUDIBILITY)).log10();
+        let faintness = if self.speech_level.is_settled() { ramp(under_speech_db, loud_db, faint_db) } else { 1.0 };
+        // An empty state with a wide variance would explain a fall in the ambience.
+        let stands_out =
+            state.bands().iter().zip(self.room.ambience().bands()).any(|(new, old)| *new > LEAST_RISE * old);
+        stands_out
+            && under_speech_db <= faint_db
+            && gain_nats >= novelty * (loud_nats + faintness * (faint_nats - loud_nats))
     }
 
     /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.

@@ -28,6 +28,7 @@ use crate::speech::{Opinion, SpeechModel};
 
 /// An event that is less likely than this adds nothing to the estimate.
 const LEAST_POSTERIOR: f32 = 1e-6;
+const LEAST_AMBIENCE_S: f32 = 0.25;
 
 pub struct NoiseModel {
     room: Box<Room>,
@@ -65,6 +66,11 @@ impl NoiseModel {
 
     /// Forgets the audio, and keeps the room.
     pub fn reset(&mut self) {
+        // Hosts probe a plugin with a burst of noise and then reset it. That was not the room.
+        let ambience = self.room.ambience();
+        if ambience.heard_s() < LEAST_AMBIENCE_S && !ambience.is_locked() && !ambience.is_taught() {
+            self.room.unlearn_ambience();
+        }
         self.speech_level = SpeechLevel::default();
         self.lifecycle.reset();
         self.restart_belief();

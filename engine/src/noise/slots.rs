@@ -1,6 +1,6 @@
 //! The life of a state: how it comes by its slot, is named and pinned, and leaves again.
 
-use super::birth::{self, Trial};
+use super::birth::Trial;
 use super::{NoiseModel, vacancy};
 use crate::frame::{Event, Events};
 use crate::room::{AMBIENCE, Edit, EditError, SLOTS, State, StateId};
@@ -109,13 +109,13 @@ impl NoiseModel {
         if self.lifecycle.rest_frames > 0 || controls.learn {
             return;
         }
-        let trial = Trial { room: &self.room, recent: &self.recent, speech };
+        let trial = Trial { room: &self.room, recent: &self.recent, speech, speech_level: &self.speech_level };
         let (tentative, gain_nats) = match nominee {
             Some(nominee) => (State::event(&nominee.spectrum, self.live_bins), nominee.gain_nats),
             None if self.z > controls.novelty => trial.tentative_state(self.live_bins),
             None => return events.extend(std::mem::take(&mut self.lifecycle.refused).then_some(Event::Refused)),
         };
-        self.lifecycle.refused = !birth::is_worthy(&tentative, gain_nats, &self.speech_level, controls.novelty);
+        self.lifecycle.refused = !trial.is_worthy(&tentative, gain_nats, controls.novelty);
         if !self.lifecycle.refused {
             let remembered = trial.remembered_match(&tentative).filter(|_| self.has_room());
             self.give_birth(&tentative, remembered, events);

@@ -94,6 +94,15 @@ impl Room {
         self.state_mut(AMBIENCE).expect("a room always has its ambience")
     }
 
+    /// Starts the ambience afresh, under the same name.
+    pub(crate) fn unlearn_ambience(&mut self) {
+        let ambience = self.ambience_mut();
+        let mut fresh = State::ambience().with_id(ambience.id);
+        (fresh.name, fresh.renamed, fresh.kept) = (ambience.name, ambience.renamed, ambience.kept);
+        *ambience = fresh;
+        self.transitions.clear(AMBIENCE);
+    }
+
     /// Puts a new state in an empty slot, under a new ID and a name that describes it.
     pub(crate) fn admit(&mut self, slot: usize, state: &State) -> StateId {
         let id = self.next_id;

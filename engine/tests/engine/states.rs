@@ -192,3 +192,20 @@ fn a_sound_that_stays_becomes_the_ambience() {
     assert!(matches!(events[..], [(_, Event::Born { .. }), (_, Event::Settled { .. })]), "{events:?}");
     assert!((denoiser.room().ambience().level_dbfs() - 3.0 + 26.0).abs() < 2.0);
 }
+
+#[test]
+fn a_cut_to_a_quieter_scene_makes_no_state() {
+    let input = with([white_noise(1, 4.0, -30.0), white_noise(2, 8.0, -55.0)].concat(), &speech(8.0), &[4.0]);
+    for settings in every_engine() {
+        assert_eq!(run(&mut mono(), &input, &settings).events, [], "{:?}", settings.engine);
+    }
+}
+
+#[test]
+fn a_hosts_probe_before_a_reset_leaves_no_trace() {
+    for settings in every_engine() {
+        let mut probed = mono();
+        run(&mut probed, &white_noise(1, 0.06, -5.0), &settings);
+        assert!(run(&mut probed, &dialogue(3.0), &settings).output == clean(&dialogue(3.0), &settings));
+    }
+}
