@@ -115,10 +115,11 @@ impl WholeSpectrum {
                 .copy_from_slice(&narrow.as_slice()[..NARROW]);
         });
         self.time.run(simd, &Quantised::new(simd, &whole), memory, &mut change);
-        for (patch, x) in x.iter_mut().enumerate() {
-            let narrow = &change[0][patch / PER_VECTOR].as_chunks().0[patch % PER_VECTOR];
-            *x = add_weighted(simd, *x, narrow, &self.expand);
+        let mut narrow = [[0.0; NARROW]; PATCHES];
+        for (values, vector) in narrow.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(change[0]) {
+            vector.store_array(values);
         }
+        add_product(simd, &narrow, &self.expand, x);
     }
 }
 
@@ -145,27 +146,31 @@ impl PatchMix {
         let mut values = Memory::<PATCHES, WIDTH>::default();
         self.values.apply(simd, &input, |patch, at, value| value.store_array(&mut values[patch][at]));
         let mut mixed = [[f32x16::splat(simd, 1.0); WIDTH]; PATCHES];
-        for (mixed, weights) in mixed.iter_mut().zip(&self.mix) {
-            *mixed = add_weighted(simd, *mixed, weights, &values);
-        }
+        add_product(simd, &self.mix, &values, &mut mixed);
         self.gate.apply(simd, &input, |patch, at, gate| mixed[patch][at] *= gate * sigmoid(gate));
         self.out.apply(simd, &Quantised::new(simd, &mixed), |patch, at, change| x[patch][at] += change);
     }
 }
 
+/// The two products that are too small to repay quantising. Two patches at a time share each load of `right`.
 #[inline(always)]
-fn add_weighted<S: Simd, const N: usize>(
+fn add_product<S: Simd, const N: usize>(
     simd: S,
-    mut sums: [f32x16<S>; WIDTH],
-    weights: &[f32; N],
-    rows: &Memory<N, WIDTH>,
-) -> [f32x16<S>; WIDTH] {
-    for (&weight, row) in weights.iter().zip(rows) {
-        for (sum, vector) in sums.iter_mut().zip(row) {
-            *sum = f32x16::load_array_ref(simd, vector).mul_add(weight, *sum);
+    left: &[[f32; N]; PATCHES],
+    right: &Memory<N, WIDTH>,
+    x: &mut Patches<S>,
+) {
+    for (pair, [upper, lower]) in x.as_chunks_mut::<2>().0.iter_mut().zip(left.as_chunks().0) {
+        let mut sums = *pair;
+        for ((&upper, &lower), row) in upper.iter().zip(lower).zip(right) {
+            for (at, vector) in row.iter().enumerate() {
+                let vector = f32x16::load_array_ref(simd, vector);
+                sums[0][at] = vector.mul_add(upper, sums[0][at]);
+                sums[1][at] = vector.mul_add(lower, sums[1][at]);
+            }
         }
+        *pair = sums;
     }
-    sums
 }
 
 /// The logistic function, with an error under 1e-6. It stops short of zero, so that no product turns denormal.

@@ -109,22 +109,21 @@ impl<const IN: usize, const OUT: usize> Linear<IN, OUT> {
     ) {
         let tile_rows = const { if ROWS.is_multiple_of(TILE_ROWS) { TILE_ROWS } else { 1 } };
         for (index, column) in self.columns[..OUT].iter().enumerate() {
-            let mut sums = [i32x16::splat(simd, 0); ROWS];
-            for (sums, rows) in sums.chunks_exact_mut(tile_rows).zip(input.values.chunks_exact(tile_rows)) {
-                let mut tile = [i32x16::splat(simd, 0); TILE_ROWS];
+            for (tile, rows) in input.values.chunks_exact(tile_rows).enumerate() {
+                let mut sums = [i32x16::splat(simd, 0); TILE_ROWS];
                 for (pair, weights) in column.weights.as_flattened().iter().enumerate() {
                     let weights = i16x32::load_array_ref(simd, weights);
-                    for (sum, row) in tile.iter_mut().zip(rows) {
+                    for (sum, row) in sums.iter_mut().zip(rows) {
                         let inputs: i32 = bytemuck::cast(row.as_flattened().as_chunks::<2>().0[pair]);
                         *sum += weights.pairwise_dot_product(i32x16::splat(simd, inputs).bitcast::<i16x32<S>>());
                     }
                 }
-                sums.copy_from_slice(&tile[..tile_rows]);
-            }
-            let scales = f32x16::load_array_ref(simd, &column.scales);
-            let biases = f32x16::load_array_ref(simd, &column.biases);
-            for (row, (sum, &scale)) in sums.iter().zip(&input.scales).enumerate() {
-                emit(row, index, sum.to_float::<f32x16<S>>().mul_add(scales * scale, biases));
+                let scales = f32x16::load_array_ref(simd, &column.scales);
+                let biases = f32x16::load_array_ref(simd, &column.biases);
+                for (offset, sum) in sums[..tile_rows].iter().enumerate() {
+                    let row = tile * tile_rows + offset;
+                    emit(row, index, sum.to_float::<f32x16<S>>().mul_add(scales * input.scales[row], biases));
+                }
             }
         }
     }
