@@ -31,13 +31,13 @@ pub struct Tags {
 }
 
 impl Tags {
-    /// Splits the file whose marker is at `start` into its tags and a stream without them, so that no tag, however
-    /// malformed, keeps the audio from being read.
-    pub fn split_off(mut source: Source, start: u64) -> Result<(Self, Stream)> {
+    /// Splits a file into its tags and a stream without them, so that no tag, however malformed, keeps
+    /// the audio from being read.
+    pub fn split_off(mut source: Source, id3: Vec<u8>) -> Result<(Self, Stream)> {
         const CUT: &str = "it ends before its audio starts";
-        let mut tags = Self { id3: source.peek(0, start)?, blocks: Vec::new() };
-        let mut opening = source.array::<OPENING_BYTES>(start)?.context(CUT)?;
-        let (mut kind, mut at) = (opening[MARKER.len()], start + OPENING_BYTES as u64);
+        let mut tags = Self { id3, blocks: Vec::new() };
+        let mut opening = source.array::<OPENING_BYTES>(0)?.context(CUT)?;
+        let (mut kind, mut at) = (opening[MARKER.len()], OPENING_BYTES as u64);
         opening[MARKER.len()] |= LAST_BLOCK;
         while kind & LAST_BLOCK == 0 {
             let [next_kind, size @ ..] = source.array::<4>(at)?.context(CUT)?;
@@ -51,6 +51,7 @@ impl Tags {
             at += BLOCK_HEADER_BYTES + size;
             check_metadata_size(at)?;
         }
+        ensure!(!source.peek(at, 1)?.is_empty(), "it holds no audio");
         Ok((tags, Box::new(Cursor::new(opening).chain(source.into_stream(at)?))))
     }
 

@@ -19,6 +19,7 @@ const ID3_HAS_FOOTER: u8 = 0x10;
 pub struct Reader {
     decoder: Decoder,
     frames_read: u64,
+    starts_with_id3: bool,
 }
 
 enum Decoder {
@@ -40,26 +41,25 @@ impl Reader {
     }
 
     fn new(mut source: Source, extension: &str) -> Result<Self> {
-        let start = after_id3(&mut source)?;
-        let magic = source.peek(start, FORM_HEADER_BYTES)?;
+        let id3 = take_id3(&mut source)?;
+        let magic = source.peek(0, FORM_HEADER_BYTES)?;
         let decoder = match (Form::of(&magic), magic.as_slice()) {
-            (Some(form), _) if start == 0 => Decoder::Uncompressed(Uncompressed::open(source, form)?),
-            (Some(_), _) => bail!("a tagger has put an ID3 tag before its header, where none may stand"),
+            (Some(form), _) => Decoder::Uncompressed(Uncompressed::open(source, form)?),
             (_, []) => bail!("it is empty"),
             (_, magic) if magic.starts_with(flac::MARKER) => {
-                let (tags, stream) = flac::Tags::split_off(source, start)?;
+                let (tags, stream) = flac::Tags::split_off(source, id3.clone())?;
                 let mut audio = Compressed::flac(stream)?;
                 audio.spec.channel_mask = tags.channel_mask().unwrap_or(audio.spec.channel_mask);
                 Decoder::Flac(audio, tags)
             }
-            (_, [b'O', b'g', b'g', b'S', ..]) => Decoder::Lossy(Compressed::ogg(source.into_stream(start)?)?),
+            (_, [b'O', b'g', b'g', b'S', ..]) => Decoder::Lossy(Compressed::ogg(source.into_stream(0)?)?),
             (_, [_, _, _, _, b'f', b't', b'y', b'p', ..]) => Decoder::Lossy(Compressed::m4a(source)?),
             (_, magic) if extension == "mp3" || is_layer_3_frame(magic) => {
-                Decoder::Lossy(Compressed::mp3(source.into_stream(start)?)?)
+                Decoder::Lossy(Compressed::mp3(source.into_stream(0)?)?)
             }
             _ => bail!("it is not a WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A file"),
         };
-        Ok(Self { decoder, frames_read: 0 })
+        Ok(Self { decoder, frames_read: 0, starts_with_id3: !id3.is_empty() })
     }
 
     pub fn spec(&self) -> Spec {
@@ -105,12 +105,14 @@ impl Reader {
             Extent::AsStated | Extent::Unstated => None,
             Extent::CutShort => Some(format!("it is cut short, and was read as far as it goes ({length_s:.2} s)")),
             Extent::Understated => {
-                Some(format!("the recording was cut off before its header was finished; all {length_s:.2} s were read"))
+                Some(format!("its header was never finished, as when a recording is cut short; all {length_s:.2} s were read"))
             }
         };
         let damage =
             (lost_frames > 0).then(|| format!("{lost_s:.2} s of it are damaged, and were replaced by silence"));
-        length.into_iter().chain(damage).collect()
+        let id3 = (self.starts_with_id3 && self.envelope().is_some())
+            .then(|| "the ID3 tag before its header, where editors accept none, is left out".into());
+        length.into_iter().chain(damage).chain(id3).collect()
     }
 
     pub(super) fn stated_frames(&self) -> Option<u64> {
@@ -126,14 +128,14 @@ impl Reader {
     }
 }
 
-/// The offset after any ID3v2 tags at the start.
-fn after_id3(source: &mut Source) -> Result<u64> {
+/// Takes off the ID3v2 tags that some programs put before any kind of file.
+fn take_id3(source: &mut Source) -> Result<Vec<u8>> {
     let mut at = 0;
     while let Some([b'I', b'D', b'3', _, _, flags, size @ ..]) = source.array::<10>(at)? {
         let size = size.iter().fold(0, |size, &seven_bits| size << 7 | u64::from(seven_bits));
         at += size + ID3_HEADER_BYTES * if flags & ID3_HAS_FOOTER == 0 { 1 } else { 2 };
     }
-    Ok(at)
+    source.take_prefix(at)
 }
 
 fn is_layer_3_frame(bytes: &[u8]) -> bool {

@@ -12,6 +12,8 @@ pub type Stream = Box<dyn Read + Send + Sync>;
 pub enum Source {
     File {
         file: File,
+        /// Where offset 0 lies in the file.
+        origin: u64,
         len: u64,
     },
     /// Remembers what was looked at, so that it can be read again.
@@ -28,7 +30,7 @@ impl Source {
 
     pub fn file(file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
-        Ok(if metadata.is_file() { Self::File { file, len: metadata.len() } } else { Self::pipe(file) })
+        Ok(if metadata.is_file() { Self::File { file, origin: 0, len: metadata.len() } } else { Self::pipe(file) })
     }
 
     /// A pipe has none.
@@ -43,11 +45,11 @@ impl Source {
     pub fn peek(&mut self, at: u64, count: u64) -> Result<Vec<u8>> {
         match self {
             Self::File { len, .. } if at >= *len => Ok(Vec::new()),
-            Self::File { file, len } => {
+            Self::File { file, origin, len } => {
                 let count = count.min(*len - at);
                 check_metadata_size(count)?;
                 let mut bytes = vec![0; count as usize];
-                file.seek(SeekFrom::Start(at))?;
+                file.seek(SeekFrom::Start(*origin + at))?;
                 file.read_exact(&mut bytes)?;
                 Ok(bytes)
             }
@@ -65,11 +67,21 @@ impl Source {
         Ok(self.peek(at, N as u64)?.try_into().ok())
     }
 
+    /// Takes up to `count` bytes off the start. Offsets then count from after them.
+    pub fn take_prefix(&mut self, count: u64) -> Result<Vec<u8>> {
+        let prefix = self.peek(0, count)?;
+        match self {
+            Self::File { origin, len, .. } => (*origin, *len) = (*origin + prefix.len() as u64, *len - prefix.len() as u64),
+            Self::Pipe { seen, .. } => drop(seen.drain(..prefix.len())),
+        }
+        Ok(prefix)
+    }
+
     /// Everything from offset `at`, which a pipe must have been peeked up to.
     pub fn into_stream(self, at: u64) -> io::Result<Stream> {
         match self {
-            Self::File { mut file, .. } => {
-                file.seek(SeekFrom::Start(at))?;
+            Self::File { mut file, origin, .. } => {
+                file.seek(SeekFrom::Start(origin + at))?;
                 Ok(Box::new(file))
             }
             Self::Pipe { seen, rest } => {

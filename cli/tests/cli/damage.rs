@@ -16,15 +16,16 @@ fn wrong_sizes_give_the_same_file_as_right_ones() {
     desk.write("whole.wav", take(1));
     desk.run("clean whole.wav -o expected.wav");
     for (file, warning) in [
-        (with_sizes(take(1), 0, 0), Some("before its header was finished")),
-        (with_sizes(take(1), 36, 0), Some("before its header was finished")),
-        (with_sizes(take(1), 1036, 1000), Some("before its header was finished")),
+        (with_sizes(take(1), 0, 0), Some("never finished")),
+        (with_sizes(take(1), 36, 0), Some("never finished")),
+        (with_sizes(take(1), 1036, 1000), Some("never finished")),
         (with_sizes(take(1), 90_036, 90_000), Some("cut short")),
         ([with_sizes(take(1), 90_036, 90_000), vec![7]].concat(), Some("cut short")),
         (with_sizes(take(1), u32::MAX, u32::MAX), None),
         (with_sizes(take(1), 0x7FFF_F024, 0x7FFF_F000), None),
         (with_sizes(take(1), 4044, 4000), None),
         (with_sizes(take(1), 0, 4000), None),
+        ([&b"ID3\x04\0\0\0\0\0\x02id"[..], &take(1)].concat(), Some("ID3 tag")),
     ] {
         desk.write("in.wav", &file);
         match warning {
