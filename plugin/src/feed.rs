@@ -32,6 +32,7 @@ pub struct Snapshot {
     pub power: Spectrum,
     pub gain: Spectrum,
     pub noise: Spectrum,
+    pub speech_share: f32,
 }
 
 /// The largest sample since the editor last looked.
@@ -81,9 +82,15 @@ impl Feed {
 
     pub fn send(&self, seen: &Frame) {
         let frame = self.frames.fetch_add(1, Relaxed);
-        let Frame { silent, z, posterior, bin_hz, .. } = *seen;
+        let Frame { silent, z, posterior, bin_hz, speech_share, .. } = *seen;
         self.moments.push_with(|| Moment { frame, silent, z, posterior });
-        self.snapshots.push_with(|| Snapshot { bin_hz, power: *seen.power, gain: *seen.gain, noise: *seen.noise });
+        self.snapshots.push_with(|| Snapshot {
+            bin_hz,
+            power: *seen.power,
+            gain: *seen.gain,
+            noise: *seen.noise,
+            speech_share,
+        });
         for &event in seen.events {
             self.events.push_with(|| (frame, event));
         }

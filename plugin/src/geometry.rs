@@ -12,13 +12,17 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub const SMALLEST: Vec2 = vec2(920.0, 600.0);
+    pub const SMALLEST: Vec2 = vec2(960.0, 600.0);
     pub const LARGEST: Vec2 = vec2(3840.0, 2160.0);
     pub const ZOOMS: [f32; 4] = [1.0, 1.25, 1.5, 2.0];
 
+    pub fn zoomed_size(&self) -> Vec2 {
+        self.zoom * vec2(self.width, self.height)
+    }
+
     /// The nearest geometry that the editor can be drawn in.
     pub fn usable(self) -> Self {
-        let size = vec2(self.width, self.height).clamp(Self::SMALLEST, Self::LARGEST);
+        let size = vec2(self.width, self.height).round().clamp(Self::SMALLEST, Self::LARGEST);
         Self { width: size.x, height: size.y, zoom: if Self::ZOOMS.contains(&self.zoom) { self.zoom } else { 1.0 } }
     }
 }

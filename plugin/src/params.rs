@@ -30,6 +30,10 @@ pub struct Parameters {
     pub bypass: BoolParam,
     #[nested(array, group = "State")]
     pub slots: [SlotParameters; SLOTS],
+    /// Flips at each edit of the room, and does nothing else. nice-plug has no other way to tell a host that its
+    /// project needs saving.
+    #[id = "room_edited"]
+    pub room_edited: BoolParam,
 }
 
 /// nice-plug numbers these IDs: `keep_1` to `keep_8`.
@@ -75,6 +79,7 @@ impl Default for Parameters {
             learn: BoolParam::new("Learn", default.learn),
             listen: BoolParam::new("Listen", default.listen),
             bypass: BoolParam::new("Bypass", default.bypass).make_bypass(),
+            room_edited: BoolParam::new("Room Edited", false).non_automatable(),
             slots: std::array::from_fn(|slot| SlotParameters {
                 keep: percentage(format!("Keep {}", slot + 1), default.keep[slot]),
             }),

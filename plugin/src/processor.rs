@@ -49,8 +49,8 @@ impl Hushmark {
     /// Forgets the audio so far, and leaves the room to be saved exactly as it stands.
     pub fn rest(&mut self) {
         if let Some(denoiser) = &mut self.denoiser {
-            self.port.publish(denoiser.room());
             denoiser.reset();
+            self.port.publish(denoiser.room());
         }
     }
 }

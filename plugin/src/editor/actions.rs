@@ -21,6 +21,8 @@ pub enum Action {
     Load(PathBuf),
     Save(PathBuf),
     ChooseFrom(PathBuf),
+    FinishChoosing,
+    StopChoosing,
 }
 
 /// Changes the room, and keeps the Keep amounts and the undo stack in step with it.
@@ -37,6 +39,7 @@ impl Steward<'_> {
         let emptied = |slot| edit == Edit::ForgetAll || before.state(slot).is_some() && after.state(slot).is_none();
         let keep = self.release_slots(emptied);
         self.shared.undo.lock().push(Checkpoint { deed: describe(edit, &before), room: before, keep });
+        self.mark_project_changed();
         Ok(())
     }
 
@@ -44,6 +47,7 @@ impl Steward<'_> {
         let (before, keep) = (self.room(), self.release_slots(|_| true));
         self.shared.rooms.lock().load(room);
         self.shared.undo.lock().push(Checkpoint { deed: format!("loading {name}"), room: before, keep });
+        self.mark_project_changed();
     }
 
     pub fn begin_lesson(&self) {
@@ -61,10 +65,16 @@ impl Steward<'_> {
         for (slot, keep) in self.shared.params.slots.iter().zip(keep) {
             keep.inspect(|&keep| gesture::set(&self.setter, &slot.keep, keep));
         }
+        self.mark_project_changed();
     }
 
     pub fn room(&self) -> Box<Room> {
         Box::new(self.shared.rooms.lock().room().clone())
+    }
+
+    fn mark_project_changed(&self) {
+        let flag = &self.shared.params.room_edited;
+        gesture::set(&self.setter, flag, !flag.value());
     }
 
     /// Clears Keep in the event slots that have lost their sounds, lest it land on the next. Gives what it cleared.

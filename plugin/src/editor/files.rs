@@ -1,8 +1,8 @@
 //! File dialogs and `.room` files.
 
 use std::fs::File;
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
@@ -53,11 +53,18 @@ pub fn name_of(path: &Path) -> String {
     format!("“{}”", path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
 }
 
-/// Reads only enough of a recording, picked by mistake, to refuse it.
 pub fn read(path: &Path) -> anyhow::Result<Box<Room>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(Room::MAX_JSON_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(Room::from_json(&String::from_utf8_lossy(&bytes))?)
+    Ok(Room::read(File::open(path)?)?)
+}
+
+/// Some dialogs leave the extension off. Adding it must not lead to a file that the user was not asked about.
+pub fn with_extension(path: PathBuf) -> PathBuf {
+    let extended = path.with_added_extension(EXTENSION);
+    if is_room(&path) || extended.exists() { path } else { extended }
+}
+
+fn is_room(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
 /// Replaces the file whole or not at all.
@@ -65,4 +72,17 @@ pub fn write(path: &Path, room: &Room) -> std::io::Result<()> {
     let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
     file.write_all(room.to_json().as_bytes())?;
     file.commit()
+}
+
+/// Hidden files are left out: macOS puts a `._` twin beside each file on a shared drive.
+pub fn rooms_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in folder.read_dir()? {
+        let name = entry?.file_name();
+        if is_room(name.as_ref()) && !name.as_encoded_bytes().starts_with(b".") {
+            paths.push(folder.join(name));
+        }
+    }
+    paths.sort();
+    Ok(paths)
 }

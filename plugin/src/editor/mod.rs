@@ -1,10 +1,12 @@
 //! The editor. [`View`] is all of it but the window, so that tests and benchmarks need no display.
 
 mod actions;
+mod choice;
 mod files;
 mod live;
 mod panels;
 mod presets;
+mod resize;
 mod scene;
 mod status;
 mod theme;
@@ -22,6 +24,7 @@ use nice_plug::context::gui::GuiContext;
 
 pub use self::actions::Action;
 use self::actions::Steward;
+use self::choice::Choice;
 use self::files::Dialog;
 use self::live::Live;
 use self::panels::Panels;
@@ -30,9 +33,11 @@ pub use self::window::Window;
 use crate::notice::Notice;
 use crate::shared::Shared;
 
-/// Time between frames, with input and without. egui takes one frame's time off each.
+/// Time between frames, with input and without.
 const REPAINT_LIVE: Duration = Duration::from_millis(33);
 const REPAINT_IDLE: Duration = Duration::from_millis(100);
+
+const NONE_CHOSEN: &str = "No room was chosen";
 
 /// An open editor.
 pub struct View {
@@ -43,12 +48,13 @@ pub struct View {
     room: Box<Room>,
     panels: Panels,
     dialog: Option<Dialog>,
+    choice: Option<Choice>,
 }
 
 impl View {
     pub fn new(shared: Arc<Shared>, host: GuiContext) -> Self {
         let live = Live::new(shared.clone());
-        Self { shared, host, live, room: Box::default(), panels: Panels::default(), dialog: None }
+        Self { shared, host, live, room: Box::default(), panels: Panels::default(), dialog: None, choice: None }
     }
 
     /// Gives a context the editor's fonts and style. Call it before the first frame.
@@ -58,24 +64,34 @@ impl View {
 
     /// Builds one frame.
     pub fn show(&mut self, ui: &mut Ui) {
-        let events = self.live.update(ui.input(|input| input.time), |_| {});
+        self.catch_up(ui.input(|input| input.time));
+        let mut scene = Scene::new(&self.shared, self.host.param_setter(), &self.room, &self.live);
+        scene.choosing = self.choice.is_some();
+        self.panels.show(ui, &scene);
+        for action in scene.into_actions() {
+            self.perform(action);
+        }
+        ui.request_repaint_after(if self.live.is_moving() { REPAINT_LIVE } else { REPAINT_IDLE });
+    }
+
+    /// Takes in what the audio thread and any file dialog have come up with since the last frame.
+    fn catch_up(&mut self, time_s: f64) {
+        let events =
+            self.live.update(time_s, |snapshot| self.choice.iter_mut().for_each(|choice| choice.hear(snapshot)));
         if let Some(warning) = events.into_iter().find_map(status::warning) {
             self.tell(warning);
+        }
+        if self.choice.as_ref().is_some_and(Choice::has_heard_enough) {
+            self.perform(Action::FinishChoosing);
+        }
+        if let Some(Poll::Ready(answer)) = self.dialog.as_mut().map(Dialog::poll) {
+            self.dialog = None;
+            answer.into_iter().for_each(|action| self.perform(action));
         }
         (*self.room).clone_from(self.shared.rooms.lock().room());
         if self.shared.settings().solo.is_some_and(|slot| self.room.state(slot).is_none()) {
             self.shared.set_solo(None);
         }
-
-        let scene = Scene::new(&self.shared, self.host.param_setter(), &self.room, &self.live);
-        self.panels.show(ui, &scene);
-        let mut actions = scene.into_actions();
-        if let Some(Poll::Ready(answer)) = self.dialog.as_mut().map(Dialog::poll) {
-            self.dialog = None;
-            actions.extend(answer);
-        }
-        actions.into_iter().for_each(|action| self.perform(action));
-        ui.request_repaint_after(if self.live.is_moving() { REPAINT_LIVE } else { REPAINT_IDLE });
     }
 
     /// Does what a panel or a dialog asks for. A failure changes nothing, and becomes a notice.
@@ -101,11 +117,19 @@ impl View {
                 self.tell(Notice::Done(format!("Loaded {name}.")));
             }
             Action::Save(path) => {
+                let path = files::with_extension(path);
                 let name = files::name_of(&path);
                 files::write(&path, &steward.room()).with_context(|| format!("{name} was not saved"))?;
                 self.tell(Notice::Done(format!("Saved {name}.")));
             }
-            Action::ChooseFrom(_) => {}
+            Action::ChooseFrom(folder) => self.choice = Some(Choice::among(&folder).context(NONE_CHOSEN)?),
+            Action::FinishChoosing => {
+                let choice = self.choice.take().context(NONE_CHOSEN)?;
+                let (name, room) = choice.likeliest().context(NONE_CHOSEN)?;
+                steward.load(room, name);
+                self.tell(Notice::Done(format!("This sounds most like {name}, which is now loaded.")));
+            }
+            Action::StopChoosing => self.choice = None,
         }
         Ok(())
     }

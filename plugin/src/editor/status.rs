@@ -30,6 +30,8 @@ impl Status {
                 "Learning",
                 if live.has_input() { "All that plays now is noise" } else { "Play the noise" },
             )
+        } else if scene.choosing {
+            Self::new(CAUTION, "Choosing a room", "Play dialogue with some pauses")
         } else if settings.bypass {
             Self::new(CAUTION, "Bypassed", "You hear the input")
         } else if let Some(slot) = settings.solo {

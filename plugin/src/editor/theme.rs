@@ -27,9 +27,9 @@ pub const STATES: [Color32; SLOTS] = [
     Color32::from_rgb(0xb4, 0xbc, 0xcc),
     Color32::from_rgb(0xf5, 0xa6, 0x23),
     Color32::from_rgb(0x56, 0xb4, 0xf5),
-    Color32::from_rgb(0xd0, 0x6c, 0xa8),
+    Color32::from_rgb(0xcc, 0x62, 0xa6),
     Color32::from_rgb(0xf5, 0xec, 0x6a),
-    Color32::from_rgb(0x14, 0xa8, 0x7c),
+    Color32::from_rgb(0x14, 0xa2, 0x6c),
     Color32::from_rgb(0xe0, 0x5a, 0x1e),
     Color32::from_rgb(0x64, 0x6c, 0xf5),
 ];
@@ -96,4 +96,41 @@ fn visuals() -> Visuals {
         widget.corner_radius = CornerRadius::same(CONTROL_RADIUS);
     }
     visuals
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::Rgba;
+
+    use super::*;
+
+    /// Machado, Oliveira and Fernandes (2009), on linear RGB: protanopia, deuteranopia and tritanopia.
+    const DICHROMATS: [[[f32; 3]; 3]; 3] = [
+        [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+        [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+        [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+    ];
+    /// Linear sRGB to CIE XYZ, over the white point.
+    const TO_XYZ: [[f32; 3]; 3] = [[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]];
+
+    fn cielab_as_seen(colour: Color32, vision: [[f32; 3]; 3]) -> [f32; 3] {
+        let apply = |matrix: [[f32; 3]; 3], [r, g, b]: [f32; 3]| {
+            matrix.map(|row| (row[0] * r + row[1] * g + row[2] * b).clamp(0.0, 1.0))
+        };
+        let [r, g, b, _] = Rgba::from(colour).to_array();
+        let [x, y, z] = apply(TO_XYZ, apply(vision, [r, g, b])).map(f32::cbrt);
+        [116.0 * y - 16.0, 500.0 * (x - y), 200.0 * (y - z)]
+    }
+
+    /// About 2 is just noticeable.
+    #[test]
+    fn dichromats_see_the_states_colours_at_least_15_apart() {
+        for vision in DICHROMATS {
+            let seen = STATES.map(|colour| cielab_as_seen(colour, vision));
+            for (slot, other) in (0..SLOTS).flat_map(|slot| (0..slot).map(move |other| (slot, other))) {
+                let distance = (0..3).map(|axis| (seen[slot][axis] - seen[other][axis]).powi(2)).sum::<f32>().sqrt();
+                assert!(distance >= 15.0, "states {} and {}: {distance}", other + 1, slot + 1);
+            }
+        }
+    }
 }

@@ -5,14 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use atomic_float::AtomicF64;
+use egui::{Context, Ui, Vec2, ViewportCommand, vec2};
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
 use nice_plug::prelude::{Editor, ParentWindowHandle, ResizeHint};
 use nice_plug_egui::baseview::{HandlerError, WindowSize};
-use nice_plug_egui::{EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier};
+use nice_plug_egui::{EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier};
 
 use super::View;
+use super::resize::{self, Asker, Handle};
 use crate::geometry::Geometry;
 use crate::shared::Shared;
 
@@ -31,7 +33,7 @@ impl Window {
 }
 
 impl Editor for Window {
-    type Handle = EguiEditorHandle;
+    type Handle = Handle;
 
     fn spawn(
         &self,
@@ -39,25 +41,30 @@ impl Editor for Window {
         wait_for_parent: bool,
         fallback_scale_factor: Option<f64>,
         host_context: GuiContext,
-        host: Option<HostMethods>,
+        mut host: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
-        let Geometry { width, height, zoom } = *self.shared.geometry.lock();
-        let app =
-            App { view: View::new(self.shared.clone(), host_context.clone()), system_scale: self.system_scale.clone() };
-        nice_plug_egui::create_egui_editor(
-            EguiEditorState::from_size(LogicalSize::new(width, height), zoom),
+        let geometry = *self.shared.geometry.lock();
+        let (asker, courier) = host.take_if(|_| cfg!(target_os = "linux")).map(resize::channel).unzip();
+        let app = App {
+            view: View::new(self.shared.clone(), host_context.clone()),
+            system_scale: self.system_scale.clone(),
+            asker,
+            opening_size: vec2(geometry.width, geometry.height),
+        };
+        let SpawnedEditor { handle, window } = nice_plug_egui::create_egui_editor(
+            EguiEditorState::from_size(LogicalSize::new(geometry.width, geometry.height), geometry.zoom),
             RepaintNotifier::new(),
             EguiNiceSettings::new().with_tile("Hushmark").with_resize_hint(self.resize_hint()),
             app,
         )
         .ok_or("the editor could not be created")?
-        .spawn(parent, wait_for_parent, fallback_scale_factor, host_context, host)
+        .spawn(parent, wait_for_parent, fallback_scale_factor, host_context, host)?;
+        Ok(SpawnedEditor { handle: Handle(handle), window: (window, courier) })
     }
 
     fn size(&self) -> NativeSize<u32> {
-        let Geometry { width, height, zoom } = *self.shared.geometry.lock();
-        let size = LogicalSize::new(width * zoom, height * zoom);
-        NativeSize::from_size(size.into(), self.system_scale.load(Relaxed))
+        let size = self.shared.geometry.lock().zoomed_size();
+        NativeSize::from_size(LogicalSize::new(size.x, size.y).into(), self.system_scale.load(Relaxed))
     }
 
     fn resize_hint(&self) -> ResizeHint {
@@ -68,16 +75,28 @@ impl Editor for Window {
 struct App {
     view: View,
     system_scale: Arc<AtomicF64>,
+    asker: Option<Asker>,
+    opening_size: Vec2,
 }
 
 impl NiceEguiApp for App {
-    fn build(&mut self, context: egui::Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
+    fn build(&mut self, context: Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
         View::install(&context);
         Ok(())
     }
 
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut Frame) {
+    fn ui(&mut self, ui: &mut Ui, _: &mut Frame) {
+        // The display's scale is known only once the window exists, and by then the host has made its frame.
+        if ui.cumulative_frame_nr() == 0 {
+            self.system_scale.store(ui.native_pixels_per_point().map_or(1.0, f64::from), Relaxed);
+            ui.send_viewport_cmd(ViewportCommand::InnerSize(self.opening_size));
+        }
         self.view.show(ui);
+        for command in ui.viewport(|viewport| viewport.commands.clone()) {
+            if let (ViewportCommand::InnerSize(size), Some(asker)) = (command, &mut self.asker) {
+                asker.ask(size * ui.zoom_factor());
+            }
+        }
     }
 
     /// `size` counts the user's zoom as part of its scale.
@@ -89,6 +108,8 @@ impl NiceEguiApp for App {
     }
 
     fn zoom_factor_changed(&mut self, zoom: f32) {
-        self.view.shared.geometry.lock().zoom = zoom;
+        let geometry = Geometry { zoom, ..*self.view.shared.geometry.lock() };
+        *self.view.shared.geometry.lock() = geometry;
+        self.asker.iter_mut().for_each(|asker| asker.ask(geometry.zoomed_size()));
     }
 }

@@ -10,10 +10,16 @@ const BAND_WIDTH_RATIO: f32 = 0.04;
 /// Bands further apart than this, in decades, are joined by a spline.
 const SPLINE_STEP_DECADES: f32 = 0.015;
 
+/// An event is drawn where it lifts the noise by more than this.
+const STANDS_OUT_DB: f32 = 4.0;
+
 static BANDS: LazyLock<Vec<Range<usize>>> = LazyLock::new(|| {
     let from = |start: usize| start..BINS.min(start + 1 + (start as f32 * BAND_WIDTH_RATIO) as usize);
     std::iter::successors(Some(from(1)), |band| (band.end < BINS).then(|| from(band.end))).collect()
 });
+
+/// The common logarithm of a frequency in hertz, and a level in dBFS.
+pub type Point = [f32; 2];
 
 /// The mean power per bin in each band.
 #[derive(Clone)]
@@ -36,6 +42,11 @@ impl Curve {
         self.bin_hz = target.bin_hz;
     }
 
+    pub fn plus(mut self, other: &Self) -> Self {
+        self.powers.iter_mut().zip(&other.powers).for_each(|(power, other)| *power += other);
+        self
+    }
+
     pub fn total_power(&self) -> f32 {
         self.powers.iter().zip(&*BANDS).map(|(power, band)| power * band.len() as f32).sum()
     }
@@ -46,10 +57,10 @@ impl Curve {
         power_to_dbfs(self.powers[BANDS.partition_point(|band| band.end <= bin).min(BANDS.len() - 1)])
     }
 
-    /// `[log10 of hertz, dBFS]`, on a Catmull-Rom spline through the bands, and no lower than `floor_dbfs`.
-    pub fn points(&self, floor_dbfs: f32) -> Vec<[f32; 2]> {
+    /// Points on a Catmull-Rom spline through the bands.
+    pub fn points(&self) -> Vec<Point> {
         let decade = |band: &Range<usize>| ((band.start + band.end - 1) as f32 / 2.0 * self.bin_hz).log10();
-        let knot = |(band, &power)| [decade(band), power_to_dbfs(power).max(floor_dbfs)];
+        let knot = |(band, &power)| [decade(band), power_to_dbfs(power)];
         let knots: Vec<_> = BANDS.iter().zip(&self.powers).map(knot).collect();
         let last = knots.len() - 1;
         let span = |at: usize| {
@@ -57,10 +68,35 @@ impl Curve {
             let steps = ((to[0] - from[0]) / SPLINE_STEP_DECADES).round().max(1.0);
             (0..steps as usize).map(move |step| {
                 let t = step as f32 / steps;
-                [egui::lerp(from[0]..=to[0], t), catmull_rom([before[1], from[1], to[1], after[1]], t).max(floor_dbfs)]
+                [egui::lerp(from[0]..=to[0], t), catmull_rom([before[1], from[1], to[1], after[1]], t)]
             })
         };
         (0..last).flat_map(span).collect()
+    }
+}
+
+/// The noise while a state sounds: for an event, its own power with the ambience's.
+pub struct Outline {
+    pub curve: Curve,
+    pub points: Vec<Point>,
+    /// The stretches of `points` that are this state's doing.
+    pub features: Vec<Vec<Point>>,
+}
+
+impl Outline {
+    pub fn whole(curve: Curve) -> Self {
+        let points = curve.points();
+        Self { curve, features: vec![points.clone()], points }
+    }
+
+    /// Each feature starts and ends one point outside itself, so that it stands on the ambience.
+    pub fn above(curve: Curve, ambience: &[Point]) -> Self {
+        let points = curve.points();
+        let stands_out = |index: &usize| points[*index][1] > ambience[*index][1] + STANDS_OUT_DB;
+        let lifted: Vec<_> = (0..points.len()).filter(stands_out).collect();
+        let runs = lifted.chunk_by(|index, next| next - index <= 2);
+        let features = runs.map(|run| points[run[0].max(1) - 1..points.len().min(run[run.len() - 1] + 2)].to_vec());
+        Self { curve, features: features.collect(), points }
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Spectra {
 }
 
 impl Spectra {
-    fn new(Snapshot { bin_hz, power, gain, noise }: &Snapshot) -> Self {
+    fn new(Snapshot { bin_hz, power, gain, noise, .. }: &Snapshot) -> Self {
         let output: [f32; BINS] = std::array::from_fn(|bin| power[bin] * gain[bin] * gain[bin]);
         let [input, output, noise] = [power, &output, noise].map(|power| Curve::new(power, *bin_hz));
         Self { input, output, noise }

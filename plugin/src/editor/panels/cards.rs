@@ -1,13 +1,13 @@
 //! A card for each slot: what its state sounds like, how much it is heard, and its controls.
 
-use egui::{Align, Painter, Rect, Shape, StrokeKind, Ui, pos2, remap, remap_clamp, vec2};
+use egui::{Align, FontId, Painter, Rect, Shape, StrokeKind, Ui, pos2, remap_clamp, vec2};
 use hushmark_engine::{AMBIENCE, Edit, SLOTS, State};
 
 use super::spectrum::RANGE_HZ;
 use super::state_menu;
 use crate::editor::Scene;
 use crate::editor::actions::Action;
-use crate::editor::live::curve::Curve;
+use crate::editor::live::curve::{Outline, Point};
 use crate::editor::theme::{self, CAPTION, CAUTION, FAINT, MUTED, OUTLINE, PANEL, PANEL_RADIUS, STATES, TEXT, WINDOW};
 use crate::editor::widgets::Cut;
 use crate::editor::widgets::button::Button;
@@ -18,6 +18,8 @@ use crate::editor::widgets::paint::{self, Text};
 
 const MARGIN: f32 = 8.0;
 const HEADING_HEIGHT: f32 = 18.0;
+/// A name is set in the first of these that fits.
+const NAME_SIZES: [f32; 3] = [12.0, 11.0, 10.0];
 /// A thumbnail spans this much below its own peak.
 const THUMBNAIL_RANGE_DB: f32 = 50.0;
 const KEEP: &str = "How much of this sound stays. At 0% it goes down with the room tone, and at 100% you hear it as \
@@ -25,8 +27,8 @@ const KEEP: &str = "How much of this sound stays. At 0% it goes down with the ro
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     for (slot, rect) in rect.columns::<SLOTS>(6.0).into_iter().enumerate() {
-        match scene.room.state(slot).zip(scene.state_curves[slot].as_ref()) {
-            Some((state, curve)) => Card { scene, slot, state, curve }.show(ui, rect),
+        match scene.room.state(slot).zip(scene.outlines[slot].as_ref()) {
+            Some((state, outline)) => Card { scene, slot, state, outline }.show(ui, rect),
             None => empty(ui, rect, slot, scene),
         }
     }
@@ -66,13 +68,13 @@ struct Card<'a> {
     scene: &'a Scene<'a>,
     slot: usize,
     state: &'a State,
-    curve: &'a Curve,
+    outline: &'a Outline,
 }
 
 impl Card<'_> {
     fn show(&self, ui: &mut Ui, rect: Rect) {
         let (colour, glow) = (STATES[self.slot], self.scene.live.glow(self.slot));
-        let (fill, edge) = (PANEL.lerp_to_gamma(colour, 0.1 * glow), OUTLINE.lerp_to_gamma(colour, 0.85 * glow));
+        let (fill, edge) = (PANEL.lerp_to_gamma(colour, 0.05 * glow), OUTLINE.lerp_to_gamma(colour, 0.85 * glow));
         ui.painter().rect(rect, PANEL_RADIUS, fill, (1.0, edge), StrokeKind::Inside);
 
         let mut inside = rect.shrink(MARGIN);
@@ -83,6 +85,7 @@ impl Card<'_> {
         inside.cut_bottom(5.0);
         self.figures(ui, inside.cut_bottom(16.0), glow);
         inside.cut_top(6.0);
+        inside.cut_bottom(2.0);
         self.thumbnail(ui.painter(), inside, glow);
         if self.state.is_pinned() {
             let pin = Rect::from_center_size(pos2(inside.right() - 5.0, rect.bottom() - 52.0), vec2(12.0, 14.0));
@@ -99,42 +102,42 @@ impl Card<'_> {
     fn heading(&self, ui: &mut Ui, mut rect: Rect) {
         paint::badge(ui.painter(), rect.cut_left(HEADING_HEIGHT).center(), 8.5, self.slot);
         rect.cut_left(5.0);
-        let id = self.state.id();
+        rect.max.x += 4.0;
+        let (id, name) = (self.state.id(), self.state.name());
+        let fits =
+            |font: &FontId| ui.painter().layout_no_wrap(name.to_string(), font.clone(), TEXT).size().x < rect.width();
+        let font = NAME_SIZES.map(theme::strong).into_iter().find(fits).unwrap_or(theme::strong(NAME_SIZES[1]));
         let entry = Entry {
             id: ui.scope_id().with(id),
             name: self.name_of("name"),
-            text: &self.state.name(),
-            font: theme::strong(12.0),
+            text: &name,
+            font,
             colour: TEXT,
             align: Align::Min,
         };
-        if let Some(name) = entry.show(ui, rect.with_max_x(rect.right() + 4.0)) {
+        if let Some(name) = entry.show(ui, rect) {
             self.scene.ask(Action::Edit(Edit::rename(id, &name)));
         }
     }
 
     fn thumbnail(&self, painter: &Painter, rect: Rect, glow: f32) {
-        let points = self.curve.points(f32::MIN);
-        let peak_dbfs = points.iter().map(|point| point[1]).fold(f32::MIN, f32::max);
+        let peak_dbfs = self.outline.points.iter().map(|point| point[1]).fold(f32::MIN, f32::max);
         let [lowest, highest] = RANGE_HZ.map(f32::log10);
-        let place = |[decade, level_dbfs]: [f32; 2]| {
+        let place = |&[decade, level_dbfs]: &Point| {
             let y = remap_clamp(peak_dbfs - level_dbfs, 0.0..=THUMBNAIL_RANGE_DB, rect.y_range());
-            pos2(remap(decade, lowest..=highest, rect.x_range()).min(rect.right()), y)
+            pos2(remap_clamp(decade, lowest..=highest, rect.x_range()), y)
         };
-        let points: Vec<_> = points.into_iter().map(place).collect();
         let colour = STATES[self.slot];
-        paint::area(
-            painter,
-            &points,
-            rect.bottom(),
-            [colour.gamma_multiply(0.3 + 0.25 * glow), colour.gamma_multiply(0.04)],
-        );
-        painter.add(Shape::line(points, (1.0, colour.gamma_multiply(0.7 + 0.3 * glow))));
+        let shades = [0.35 + 0.25 * glow, 0.03].map(|alpha| colour.gamma_multiply(alpha));
+        paint::area(painter, &self.outline.points.iter().map(place).collect::<Vec<_>>(), rect, shades);
+        for feature in &self.outline.features {
+            painter.add(Shape::line(feature.iter().map(place).collect(), (1.0, colour)));
+        }
     }
 
     fn figures(&self, ui: &Ui, rect: Rect, glow: f32) {
         let level = format!("{} dB", paint::decibels(self.state.level_dbfs()));
-        let share = format!("{:.0}%", 100.0 * self.scene.room.share_of_time(self.slot));
+        let share = format!("{:.0} %", 100.0 * self.scene.room.share_of_time(self.slot));
         let reading = format!("{level}, {share}, {}", if glow > 0.5 { "sounding" } else { "quiet" });
         paint::describe(ui, rect, &self.name_of("activity"), &reading)
             .on_hover_text("Its level in dBFS, and its share of all the time heard.");

@@ -29,13 +29,15 @@ const ENGINES: [&str; 3] = [
 
 const SMALL_KNOBS_HEIGHT: f32 = 84.0;
 const SWITCH_HEIGHT: f32 = 30.0;
-const LARGEST_DIAL: f32 = 190.0;
+const LARGEST_DIAL: f32 = 200.0;
+const TALLEST: f32 = 520.0;
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene, learn: &mut LearnButton) {
     let params = &scene.shared.params;
     let knob = |param, help| Knob { param, setter: &scene.setter, colour: ACCENT, help };
     let mut inside = paint::panel(ui.painter(), rect);
-    paint::title(ui.painter(), &mut inside, params.reduction.name());
+    paint::title(ui.painter(), &mut inside, params.reduction.name(), "");
+    inside.set_height(inside.height().min(TALLEST));
     // Tall windows get air between the groups, and short ones give it to the large knob.
     let air = egui::remap_clamp(inside.height(), 320.0..=520.0, 6.0..=20.0).round();
 

@@ -1,6 +1,7 @@
 //! The top bar: the name, the status line and the menus.
 
 use egui::{Align, Painter, Pos2, Rect, Ui, UiBuilder, vec2};
+use hushmark_engine::Edit;
 
 use super::RAIL_WIDTH;
 use crate::editor::Scene;
@@ -42,14 +43,18 @@ fn logo(painter: &Painter, centre: Pos2) {
 
 fn status_line(ui: &Ui, rect: Rect, status: &Status) {
     let painter = ui.painter();
-    paint::describe(ui, rect, "Status", &status.headline);
+    paint::describe(ui, rect, "Status", &status.headline).on_hover_text(&status.detail);
     painter.rect_filled(rect, theme::CONTROL_RADIUS, PANEL);
     let mut line = rect.with_max_x(rect.right() - GAP);
     let lamp = line.cut_left(30.0).center();
     painter.circle_filled(lamp, 7.0, status.colour.gamma_multiply(0.2));
     painter.circle_filled(lamp, 3.5, status.colour);
     let headline = Text::new(&status.headline, theme::strong(13.0), TEXT).fit(painter, line, Align::Min);
-    Text::new(&status.detail, BODY, MUTED).fit(painter, line.with_min_x(headline.right() + 10.0), Align::Min);
+    line.min.x = headline.right() + 10.0;
+    // In a narrow window the tooltip has to do.
+    if painter.layout_no_wrap(status.detail.clone(), BODY, MUTED).size().x < line.width() {
+        Text::new(&status.detail, BODY, MUTED).fit(painter, line, Align::Min);
+    }
 }
 
 fn undo_button(ui: &mut Ui, rect: Rect, scene: &Scene) {
@@ -79,17 +84,22 @@ fn preset_menu(ui: &Ui, rect: Rect, scene: &Scene) {
 
 fn room_menu(ui: &Ui, rect: Rect, scene: &Scene) {
     Button::new("Room", "All the states together: save them, or bring others in.").menu(ui, rect, |ui| {
-        for (label, errand) in
-            [("Load room…", Errand::Load), ("Save room…", Errand::Save), ("Choose from folder…", Errand::Choose)]
-        {
-            if ui.button(label).clicked() {
-                scene.ask(Action::Browse(errand));
-            }
+        scene.menu_item(ui, "Load room…", Action::Browse(Errand::Load));
+        scene.menu_item(ui, "Save room…", Action::Browse(Errand::Save));
+        if scene.choosing {
+            scene.menu_item(ui, "Stop choosing", Action::StopChoosing);
+        } else {
+            scene.menu_item(ui, "Choose from folder…", Action::Browse(Errand::Choose));
         }
         ui.separator();
-        if ui.button("Forget all").clicked() {
-            scene.ask(Action::Edit(hushmark_engine::Edit::ForgetAll));
+        if !scene.room.remembered().is_empty() {
+            ui.menu_button("Forget a remembered sound", |ui| {
+                for state in scene.room.remembered() {
+                    scene.menu_item(ui, &state.name(), Action::Edit(Edit::Forget(state.id())));
+                }
+            });
         }
+        scene.menu_item(ui, "Forget all", Action::Edit(Edit::ForgetAll));
     });
 }
 

@@ -38,7 +38,7 @@ fn peak_meter(ui: &Ui, rect: Rect, names: (&str, &str), meter: Meter, colour: Co
     let colour = if meter.held_dbfs > 0.0 { ALARM } else { colour };
     let top = height_of(bar, meter.level_dbfs);
     let shades = [colour, colour.gamma_multiply(0.35)];
-    paint::area(ui.painter(), &[pos2(bar.left(), top), pos2(bar.right(), top)], bar.bottom(), shades);
+    paint::area(ui.painter(), &[pos2(bar.left(), top), pos2(bar.right(), top)], bar, shades);
     if meter.held_dbfs > -RANGE_DB {
         ui.painter().hline(bar.x_range(), height_of(bar, meter.held_dbfs), (1.5, colour));
     }

@@ -7,15 +7,16 @@ use nice_plug::prelude::Param;
 
 use super::lanes;
 use crate::editor::live::history::SPAN_S;
-use crate::editor::theme::{ACCENT, CAPTION, CAUTION, FAINT, MUTED, PANEL, STATES, WELL};
+use crate::editor::theme::{ACCENT, CAPTION, CAUTION, FAINT, MUTED, PADDING, PANEL, STATES, WELL};
 use crate::editor::widgets::chart::{Axis, Chart, X_LABELS_HEIGHT, Y_LABELS_WIDTH};
 use crate::editor::widgets::icon::Icon;
 use crate::editor::widgets::paint::{self, Text};
 use crate::editor::widgets::{CLICK_AND_DRAG, Cut, gesture};
 use crate::editor::{Scene, status};
+use crate::feed::Moment;
 
 /// The trace is held within these. Above the top there is room for the marks.
-const Z_SHOWN: [f32; 2] = [-1.0, 7.0];
+const Z_SHOWN: [f32; 2] = [-2.0, 7.0];
 const MARKS_HEIGHT: f32 = 20.0;
 const MARK_RADIUS: f32 = 7.5;
 /// The lanes' share of the panel's height.
@@ -25,9 +26,9 @@ const HELP: &str = "The Novelty threshold. A sound that stays above it may get a
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     let mut area = paint::panel(ui.painter(), rect);
-    let row = paint::title(ui.painter(), &mut area, "Noise timeline");
+    let row = paint::title(ui.painter(), &mut area, "Noise timeline", "Z-test above, sounding state below");
     legend(ui.painter(), row);
-    area.cut_left(Y_LABELS_WIDTH - 4.0);
+    area.cut_left(Y_LABELS_WIDTH - PADDING);
     let labels = area.cut_bottom(X_LABELS_HEIGHT - 4.0).translate(vec2(0.0, 3.0));
     lanes::show(ui, area.cut_bottom((area.height() * LANES_SHARE).round()), scene);
     area.cut_bottom(4.0);
@@ -37,7 +38,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     let chart = Chart {
         name: "Z-test",
         x: Axis { min: (-SPAN_S).into(), max: 0.0, ticks: TIME_TICKS.map(|(time_s, _)| (time_s, "")).into() },
-        y: Axis { min: bottom - 0.2, max: top + headroom, ticks: vec![(0.0, "0"), (3.0, "3"), (6.0, "Z 6")] },
+        y: Axis { min: bottom - 0.2, max: top + headroom, ticks: vec![(0.0, "0"), (3.0, "3"), (6.0, "6")] },
     };
     let transform = chart.show(ui, area, trace(scene)).transform;
     for (time_s, label) in TIME_TICKS {
@@ -50,15 +51,14 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
             FAINT,
         );
     }
-    threshold(ui, &transform, scene);
     marks(ui, &transform, scene);
+    threshold(ui, &transform, scene);
 }
 
 /// The whole trace, and again in another colour each run of it that is over the threshold.
 fn trace(scene: &Scene) -> Vec<Line<'static>> {
     let (history, threshold) = (&scene.live.history, f64::from(scene.settings.novelty));
-    let point =
-        |at: &crate::feed::Moment| [-history.age_s(at.frame), at.z.clamp(Z_SHOWN[0], Z_SHOWN[1])].map(f64::from);
+    let point = |at: &Moment| [-history.age_s(at.frame), shown(at.z)].map(f64::from);
     let points: Vec<_> = history.moments.iter().map(point).collect();
     let novel = points.split(|[_, z]| *z < threshold).filter(|run| !run.is_empty()).map(|run| {
         let ends = [run[0], run[run.len() - 1]].map(|[time_s, _]| [time_s, threshold]);
@@ -72,6 +72,12 @@ fn trace(scene: &Scene) -> Vec<Line<'static>> {
         .chain(novel)
         .map(|line| line.allow_band(false))
         .collect()
+}
+
+/// Below zero, a fit that is better than expected, the scale is squeezed so that the trace never hits a floor.
+fn shown(z: f32) -> f32 {
+    let [bottom, top] = Z_SHOWN;
+    if z < 0.0 { z / (1.0 + z / bottom) } else { z.min(top) }
 }
 
 fn threshold(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
@@ -89,6 +95,7 @@ fn threshold(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
     });
 
     let painter = ui.painter_at(area);
+    painter.rect_filled(area.with_max_y(y), 0.0, CAUTION.gamma_multiply(0.025));
     let width = if response.hovered() || response.dragged() { 2.0 } else { 1.0 };
     painter.hline(area.x_range(), painter.round_to_pixel_center(y), (width, ACCENT));
     let grip = Rect::from_min_size(pos2(area.left() + 84.0, y - 8.0), vec2(84.0, 16.0));
@@ -97,7 +104,7 @@ fn threshold(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
     for (words, offset, colour) in [("new sound", -10.0, CAUTION), ("known noise", 10.0, MUTED)] {
         let words = painter.layout_no_wrap(words.into(), CAPTION, colour);
         let place = Align2::LEFT_CENTER.anchor_size(pos2(area.left() + 8.0, y + offset), words.size());
-        painter.rect_filled(place.expand2(vec2(3.0, 0.0)), 3.0, WELL.gamma_multiply(0.85));
+        painter.rect_filled(place.expand2(vec2(3.0, 0.0)), 3.0, WELL.gamma_multiply(0.7));
         painter.galley(place.min, words, colour);
     }
     response.on_hover_and_drag_cursor(CursorIcon::ResizeVertical).on_hover_text(HELP);
@@ -121,9 +128,12 @@ fn marks(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
                 last_birth_x = at.x;
                 paint::badge(&painter, at, MARK_RADIUS, slot);
             }
-            // These free a slot for a birth in the same frame, so they stand beside it.
+
             Event::Merged { slot, .. } | Event::Displaced { slot, .. } | Event::Settled { slot, .. } => {
-                at.x -= 2.0 * MARK_RADIUS;
+                // The birth that it made room for has this very spot.
+                if history.events.iter().filter(|(other, _)| *other == frame).count() > 1 {
+                    at.x -= 2.0 * MARK_RADIUS;
+                }
                 diamond(&painter, at, STATES[slot]);
             }
             Event::Refused => Icon::Cross.paint(&painter, at, MUTED),

@@ -2,18 +2,18 @@
 
 use egui::{Align, Color32, Painter, Pos2, Rect, Shape, Stroke, Ui, vec2};
 use egui_plot::{Line, LineStyle, PlotPoint, PlotTransform};
+use hushmark_engine::AMBIENCE;
 
 use crate::editor::Scene;
-use crate::editor::live::curve::Curve;
+use crate::editor::live::curve::{Curve, Point};
 use crate::editor::theme::{self, ACCENT, CAPTION, FAINT, MUTED, OUTLINE, STATES, TEXT, WINDOW};
 use crate::editor::widgets::Cut;
 use crate::editor::widgets::chart::{Axis, Chart, X_LABELS_HEIGHT, Y_LABELS_WIDTH};
 use crate::editor::widgets::paint::{self, Text};
 
 pub const RANGE_HZ: [f32; 2] = [32.0, 20_000.0];
-const FLOOR_DBFS: f32 = -120.0;
-/// A curve that runs under the plot stays out of sight there.
-const HIDDEN_DBFS: f32 = FLOOR_DBFS - 10.0;
+const FLOOR_DBFS: f32 = -110.0;
+
 const CEILING_DBFS: f32 = -10.0;
 const FREQUENCY_TICKS: [(f64, &str); 8] = [
     (50.0, "50 Hz"),
@@ -32,10 +32,8 @@ const DASH_POINTS: f32 = 4.0;
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     let mut area = paint::panel(ui.painter(), rect);
-    let row = paint::title(ui.painter(), &mut area, "Spectrum");
-    Text::new("dBFS", CAPTION, FAINT).fit(ui.painter(), row, Align::Min);
-    legend(ui.painter(), row);
-    area.cut_left(Y_LABELS_WIDTH - 4.0);
+    legend(ui.painter(), paint::title(ui.painter(), &mut area, "Spectrum", "dBFS"));
+    area.cut_left(Y_LABELS_WIDTH - theme::PADDING);
     area.cut_bottom(X_LABELS_HEIGHT - 4.0);
 
     let [min, max] = RANGE_HZ.map(|hz| f64::from(hz).log10());
@@ -53,21 +51,20 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
 }
 
 fn lines(scene: &Scene) -> Vec<Line<'static>> {
-    let line = |curve: &Curve, width: f32, colour: Color32| {
-        let points: Vec<_> = curve.points(HIDDEN_DBFS).into_iter().map(|point| point.map(f64::from)).collect();
+    let line = |points: &[Point], width: f32, colour: Color32| {
+        let points: Vec<_> = points.iter().map(|point| point.map(f64::from)).collect();
         Line::new("", points).stroke((width, colour)).allow_band(false)
     };
     let mut lines = Vec::new();
     if let Some(spectra) = &scene.live.spectra {
-        lines.push(line(&spectra.input, 1.0, INPUT).fill(HIDDEN_DBFS).fill_alpha(0.05));
-        lines.push(line(&spectra.output, 1.5, ACCENT).fill(HIDDEN_DBFS).fill_alpha(0.03));
+        lines.push(line(&spectra.input.points(), 1.0, INPUT).fill(FLOOR_DBFS).fill_alpha(0.22));
+        lines.push(line(&spectra.output.points(), 1.0, ACCENT).fill(FLOOR_DBFS).fill_alpha(0.16));
+        lines.push(line(&spectra.noise.points(), 1.5, TEXT).style(LineStyle::Dashed { length: DASH_POINTS }));
     }
-    for (slot, curve) in scene.curves() {
-        let glow = scene.live.glow(slot);
-        lines.push(line(curve, 1.2 + 0.6 * glow, STATES[slot].gamma_multiply(0.55 + 0.45 * glow)));
+    for (slot, outline) in scene.outlines() {
+        let strength = if slot == AMBIENCE { 0.5 } else { 0.75 + 0.25 * scene.live.glow(slot) };
+        lines.extend(outline.features.iter().map(|points| line(points, 1.4, STATES[slot].gamma_multiply(strength))));
     }
-    let noise = scene.live.spectra.as_ref().map(|spectra| line(&spectra.noise, 1.5, TEXT));
-    lines.extend(noise.map(|noise| noise.style(LineStyle::Dashed { length: DASH_POINTS })));
     lines
 }
 
@@ -86,8 +83,8 @@ fn number_the_states(painter: &Painter, transform: &PlotTransform, scene: &Scene
     const RADIUS: f32 = 7.0;
     let inside = transform.frame().shrink2(vec2(3.0 * RADIUS, RADIUS));
     let mut taken: Vec<Pos2> = Vec::new();
-    for (slot, curve) in scene.curves() {
-        let points = curve.points(HIDDEN_DBFS).into_iter();
+    for (slot, outline) in scene.outlines() {
+        let points = outline.features.iter().flatten().copied();
         let free = points
             .map(|[decade, level]| {
                 transform.position_from_point(&PlotPoint::new(decade, level)) - vec2(0.0, RADIUS + 2.0)
@@ -115,7 +112,10 @@ fn read_out(ui: &Ui, transform: &PlotTransform, pointer: Pos2, scene: &Scene) {
         ];
         rows.extend(live.map(|(name, curve, colour)| (name.to_owned(), curve, colour)));
     }
-    let nearest = scene.curves().min_by_key(|(_, curve)| (height(curve) - pointer.y).abs() as u32);
+    let nearest = scene
+        .outlines()
+        .map(|(slot, outline)| (slot, &outline.curve))
+        .min_by_key(|(_, curve)| (height(curve) - pointer.y).abs() as u32);
     rows.extend(nearest.map(|(slot, curve)| (format!("State {}", slot + 1), curve, STATES[slot])));
 
     let painter = ui.painter_at(area);

@@ -11,11 +11,7 @@ const NAMES: [&str; 12] =
     ["air con", "birds", "clothes", "dog", "door", "fan", "footsteps", "fridge", "hum", "keyboard", "phone", "traffic"];
 
 pub fn show(ui: &mut Ui, scene: &Scene, state: &State) {
-    let item = |ui: &mut Ui, label: &str, edit| {
-        if ui.button(label).clicked() {
-            scene.ask(Action::Edit(edit));
-        }
-    };
+    let item = |ui: &mut Ui, label: &str, edit| scene.menu_item(ui, label, Action::Edit(edit));
     let id = state.id();
     ui.menu_button("Rename", |ui| {
         NAMES.iter().for_each(|name| item(ui, name, Edit::rename(id, name)));

@@ -80,6 +80,7 @@ impl<'a> Button<'a> {
         let response = ui.interact(rect, ui.scope_id().with(self.name), self.sense);
         response.widget_info(|| WidgetInfo {
             selected: self.switch.map(|(on, _)| on),
+            current_text_value: Some(self.label.into()).filter(|label| label != self.name),
             ..WidgetInfo::labeled(Role::Button, ui.is_enabled(), self.name)
         });
         let ground = if response.hovered() { HOVERED } else { RAISED };

@@ -1,12 +1,12 @@
 //! A plot with fixed axes in the editor's style.
 
-use egui::{Rangef, Rect, Sense, Ui, UiBuilder};
+use egui::{Rangef, Rect, Role, Sense, Ui, UiBuilder, WidgetInfo};
 use egui_plot::{AxisHints, GridMark, Line, Plot, PlotBounds, PlotResponse};
 
 use crate::editor::theme::{CAPTION, CONTROL_RADIUS, FAINT, GRID, WELL};
 
 /// The room for labels, left of every plot and below it. Stacked plots line up because they share it.
-pub const Y_LABELS_WIDTH: f32 = 34.0;
+pub const Y_LABELS_WIDTH: f32 = 42.0;
 pub const X_LABELS_HEIGHT: f32 = 15.0;
 
 pub struct Axis {
@@ -22,8 +22,9 @@ impl Axis {
     }
 
     fn hints<'a>(&'a self, plain: AxisHints<'a>) -> Vec<AxisHints<'a>> {
-        let label =
-            |mark: GridMark, _: &_| self.ticks.iter().filter(|tick| tick.0 == mark.value).map(|tick| tick.1).collect();
+        let label = |mark: GridMark, _: &_| {
+            self.ticks.iter().filter(|tick| tick.0 == mark.value).map(|tick| format!(" {} ", tick.1)).collect()
+        };
         vec![plain.formatter(label).tick_label_font(CAPTION).tick_label_color(FAINT).label_spacing(0.0..=1.0)]
     }
 }
@@ -39,7 +40,7 @@ impl Chart<'_> {
     pub fn show(&self, ui: &mut Ui, area: Rect, lines: Vec<Line<'static>>) -> PlotResponse<()> {
         ui.painter().rect_filled(area, CONTROL_RADIUS, WELL);
         let with_labels = area.with_min_x(area.left() - Y_LABELS_WIDTH).with_max_y(area.bottom() + X_LABELS_HEIGHT);
-        let mut plot = Plot::new(self.name)
+        let plot = Plot::new(self.name)
             .width(with_labels.width())
             .height(with_labels.height())
             .sense(Sense::hover())
@@ -59,7 +60,7 @@ impl Chart<'_> {
                 plot.set_plot_bounds(PlotBounds::from_min_max([self.x.min, self.y.min], [self.x.max, self.y.max]));
                 lines.into_iter().for_each(|line| plot.line(line.allow_hover(false)));
             });
-        plot.response = plot.response.accessible_name(self.name);
+        plot.response.widget_info(|| WidgetInfo::labeled(Role::Figure, true, self.name));
         plot
     }
 }

@@ -28,6 +28,7 @@ impl Entry<'_> {
             if response.clicked() {
                 self.begin(ui, field_id);
             }
+            response.on_hover_text(format!("{}\nClick to type.", self.text));
             paint::Text::new(self.text, self.font, self.colour).fit(ui.painter(), rect, self.align);
             return None;
         };

@@ -36,12 +36,13 @@ pub fn panel(painter: &Painter, rect: Rect) -> Rect {
 }
 
 /// Cuts a title row off a panel's inside, and gives what the title leaves of that row.
-pub fn title(painter: &Painter, inside: &mut Rect, title: &str) -> Rect {
+pub fn title(painter: &Painter, inside: &mut Rect, title: &str, subtitle: &str) -> Rect {
     inside.min.y -= 4.0;
     let row = inside.cut_top(18.0);
     inside.cut_top(6.0);
     let taken = Text::new(title, theme::strong(12.5), TEXT).fit(painter, row, Align::Min);
-    row.with_min_x(taken.right() + PADDING)
+    let rest = row.with_min_x(taken.right() + theme::GAP);
+    rest.with_min_x(Text::new(subtitle, CAPTION, theme::FAINT).fit(painter, rest, Align::Min).right())
 }
 
 /// Adds an entry at the right of what is left of a legend's row, and gives the place for its symbol.
@@ -57,13 +58,14 @@ pub fn badge(painter: &Painter, centre: Pos2, radius: f32, slot: usize) {
     painter.text(centre, Align2::CENTER_CENTER, slot + 1, theme::strong((radius * 1.3).round()), WINDOW);
 }
 
-/// Fills from a line of points, in order of x, down to `base_y`.
-pub fn area(painter: &Painter, points: &[Pos2], base_y: f32, [top, bottom]: [Color32; 2]) {
+/// Fills from a line of points, in order of x, down to the foot of `rect`, whose height the shades span.
+pub fn area(painter: &Painter, points: &[Pos2], rect: Rect, [top, bottom]: [Color32; 2]) {
+    let base_y = rect.bottom();
     let mut mesh = Mesh::default();
     for pair in points.windows(2).filter(|pair| pair[0].y < base_y || pair[1].y < base_y) {
         let first = mesh.vertices.len() as u32;
         for point in pair {
-            mesh.colored_vertex(*point, top);
+            mesh.colored_vertex(*point, top.lerp_to_gamma(bottom, (point.y - rect.top()) / rect.height()));
             mesh.colored_vertex(pos2(point.x, base_y), bottom);
         }
         mesh.add_triangle(first, first + 1, first + 2);
