@@ -1,0 +1,68 @@
+//! Opening and closing the editor.
+
+use std::sync::Arc;
+
+use hushmark_plugin::{Geometry, View};
+use nice_plug::context::gui::GuiContext;
+
+use crate::rig::host::Host;
+use crate::rig::{ROOM, Rig, automate, sound};
+
+#[test]
+fn editors_opened_and_closed_100_times_change_no_sample_and_leave_nothing_behind() {
+    let input = sound::beep(1_500.0);
+    let expected = sound::play(&mut sound::plugin(), input.clone());
+    let mut plugins = [(sound::plugin(), Vec::new()), (sound::plugin(), Vec::new())];
+    for stretches in input.chunks(input.len() / 100) {
+        for (plugin, output) in &mut plugins {
+            let (while_open, while_closed) = stretches.split_at(stretches.len() / 2);
+            let view = View::new(plugin.shared.clone(), GuiContext::new(Arc::new(Host::default())));
+            output.extend(sound::play(plugin, while_open.to_vec()));
+            drop(view);
+            output.extend(sound::play(plugin, while_closed.to_vec()));
+        }
+    }
+    for (plugin, output) in plugins {
+        assert!(output == expected);
+        assert_eq!(Arc::strong_count(&plugin.shared), 1);
+    }
+}
+
+#[test]
+fn nothing_is_sent_to_a_closed_editor() {
+    let mut plugin = Rig::new().close();
+    sound::play(&mut plugin, sound::beep(1_500.0));
+    let feed = &plugin.shared.feed;
+    assert_eq!(feed.moments.drain().count() + feed.snapshots.drain().count() + feed.events.drain().count(), 0);
+    assert_eq!(feed.input.take(), 0.0);
+}
+
+#[test]
+fn closing_ends_solo_and_a_lesson_begun_in_the_editor() {
+    let mut rig = Rig::with_room(&ROOM);
+    rig.click("State 2 solo");
+    rig.click("Learn");
+    let plugin = rig.close();
+    assert_eq!(plugin.shared.settings(), Default::default());
+
+    let mut rig = Rig::open(plugin, Geometry::SMALLEST);
+    rig.click("Learn");
+    assert!(rig.shared.settings().learn);
+}
+
+#[test]
+fn closing_leaves_an_automated_lesson_alone() {
+    let mut rig = Rig::new();
+    automate(&rig.shared.params.learn, true);
+    rig.settle();
+    assert!(rig.close().shared.settings().learn);
+}
+
+#[test]
+fn undo_outlasts_the_window() {
+    let mut rig = Rig::with_room(&ROOM);
+    rig.choose("Room", &["Forget all"]);
+    let mut rig = Rig::open(rig.close(), Geometry::SMALLEST);
+    rig.click("Undo");
+    assert!(rig.room() == *ROOM);
+}
