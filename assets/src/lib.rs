@@ -8,3 +8,6 @@ pub static GAIN_NET: &[u8] = include_bytes!("../gain-net.safetensors");
 
 /// The demo's clip, as FLAC: a synthetic voice over a fan, mains hum and a phone that rings three times.
 pub static DEMO_CLIP: &[u8] = include_bytes!("../demo.flac");
+
+/// The `classic` engine's speech codebook, as safetensors.
+pub static SPEECH_CODEBOOK: &[u8] = include_bytes!("../speech-codebook.safetensors");

@@ -40,6 +40,7 @@ mod settings;
 mod spectrum;
 mod speech;
 mod stft;
+mod tensors;
 mod timeline;
 mod trended;
 
@@ -52,3 +53,10 @@ pub use room::{AMBIENCE, Edit, EditError, Name, Room, RoomError, SLOTS, State, S
 pub use settings::{Engine, Settings};
 pub use spectrum::{BINS, HOP_S, Spectrum, power_to_dbfs};
 pub use timeline::{Occurrence, Timeline};
+
+/// What a trainer and a baseline must compute exactly as the `classic` engine does.
+pub mod lab {
+    pub use crate::classic::codebook::CODEWORDS;
+    pub use crate::classic::features::{BANDS, Bands, Features};
+    pub use crate::classic::suppressor::log_mmse_gain;
+}

@@ -71,6 +71,7 @@ impl Pipeline {
         }
         self.events.clear();
         self.frames_done += 1;
+        self.noise.set_controls(&controls);
         self.noise.pin_kept(&controls.keep);
         if !controls.learn {
             self.teacher.finish_lesson(&mut self.noise, &mut self.events);

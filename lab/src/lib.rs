@@ -2,6 +2,7 @@
 
 pub mod audio;
 pub mod baselines;
+pub mod codebook;
 pub mod kmeans;
 pub mod level;
 pub mod measures;

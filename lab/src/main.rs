@@ -10,6 +10,8 @@ use hushmark_lab as lab;
 enum Command {
     /// Print the ITU-T P.56 active speech level of a recording
     Level { recording: std::path::PathBuf },
+    /// Train the `classic` engine's speech codebook
+    Codebook(lab::codebook::Options),
     /// Remake the tables and pictures of Bai's thesis
     Thesis(lab::thesis::Options),
 }
@@ -17,6 +19,7 @@ enum Command {
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Level { recording } => lab::level::print(&recording),
+        Command::Codebook(options) => lab::codebook::run(&options),
         Command::Thesis(options) => lab::thesis::run(&options),
     }
 }

@@ -7,6 +7,7 @@ use safetensors::SafeTensors;
 
 use super::linear::{LANES, Linear, Quantised, Rows};
 use crate::math::{EXP2_POLYNOMIAL, ROUNDER};
+pub use crate::tensors::floats;
 
 pub const PATCHES: usize = 24;
 /// Vectors per patch.
@@ -195,9 +196,4 @@ pub fn linears<const IN: usize, const OUT: usize, const N: usize>(
     let biases = if tensors.tensor(&bias).is_ok() { floats(tensors, &bias) } else { Vec::new() };
     let part = |values: &[f32], index: usize| values[index * values.len() / N..][..values.len() / N].to_vec();
     std::array::from_fn(|index| Linear::new(&part(&weights, index), &part(&biases, index)))
-}
-
-pub fn floats(tensors: &SafeTensors, name: &str) -> Vec<f32> {
-    let tensor = tensors.tensor(name).expect("the built-in weights have every layer");
-    tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
 }

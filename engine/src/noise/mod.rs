@@ -41,6 +41,7 @@ pub struct NoiseModel {
     estimate: Spectrum,
     presence: f32,
     z: f32,
+    controls: Settings,
 }
 
 impl NoiseModel {
@@ -61,6 +62,7 @@ impl NoiseModel {
             lifecycle: Lifecycle::new(),
             presence: 0.0,
             z: 0.0,
+            controls: Settings::default(),
         }
     }
 
@@ -184,6 +186,15 @@ impl NoiseModel {
 
     pub fn z(&self) -> f32 {
         self.z
+    }
+
+    /// The controls of the frame being observed.
+    pub fn controls(&self) -> &Settings {
+        &self.controls
+    }
+
+    pub fn set_controls(&mut self, controls: &Settings) {
+        self.controls = *controls;
     }
 
     /// How many bins lie under Nyquist.

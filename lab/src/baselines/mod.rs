@@ -2,6 +2,7 @@
 
 mod minimum_statistics;
 
+use hushmark_engine::lab::log_mmse_gain;
 pub use minimum_statistics::minimum_statistics;
 
 use crate::stft::Spectrogram;
@@ -55,14 +56,7 @@ pub fn log_mmse(powers: &[Vec<f32>], noise: &[Vec<f32>]) -> Spectrogram {
         let bins = power.iter().zip(noise).zip(&mut last_snr).map(|((power, noise), last_snr)| {
             let snr = power / noise.max(LEAST_POWER);
             let prior_snr = DECISION_WEIGHT * *last_snr + (1.0 - DECISION_WEIGHT) * (snr - 1.0).max(0.0);
-            let wiener = 1.0 - 1.0 / (1.0 + prior_snr.max(LEAST_PRIOR_SNR));
-            let v = (snr * wiener).max(1e-9);
-            let e1 = if v < 1.0 {
-                -v.ln() - 0.577_215_7 + v * (1.0 + v * (-0.249_91 + v * (0.0552 - 0.0087 * v)))
-            } else {
-                (-v).exp() / v * (1.0 - (0.995_924 * v + 1.430_913) / (v * (v + 3.330_657) + 1.681_534))
-            };
-            let gain = (wiener * (0.5 * e1).exp()).min(1.0);
+            let gain = log_mmse_gain(prior_snr.max(LEAST_PRIOR_SNR), snr);
             *last_snr = gain * gain * snr;
             gain
         });

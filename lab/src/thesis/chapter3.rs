@@ -15,7 +15,7 @@ use crate::stft::Spectrogram;
 use crate::table::Table;
 
 /// The noise that is heard alone before the speech (section 3.6.2).
-const LEAD_S: f32 = 5.0;
+pub const LEAD_S: f32 = 5.0;
 const PICTURED_STATES: usize = 3;
 
 /// Prints the tables, and draws figure 3.8 for each noise into `out`.

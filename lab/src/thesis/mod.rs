@@ -1,6 +1,7 @@
 //! The experiments of Bai's thesis, on any folder of recordings.
 
 pub mod chapter3;
+mod chapter4;
 pub mod comparison;
 pub mod corpus;
 
@@ -34,7 +35,8 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let corpus = Corpus::read(&options.speech, &options.noises)?;
     std::fs::create_dir_all(&options.out).with_context(|| format!("cannot create {}", options.out.display()))?;
-    chapter3::run(&corpus, &options.out)
+    chapter3::run(&corpus, &options.out)?;
+    chapter4::run(&corpus, &options.out)
 }
 
 pub fn stft() -> Stft {

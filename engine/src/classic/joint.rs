@@ -1,0 +1,178 @@
+//! The joint likelihood of speech and noise (4.9, 4.13): in each band, the louder of the two is what is heard.
+//!
+//! With densities f and distributions F, a band's likelihood is f_speech F_noise + f_noise F_speech. Written as
+//! F_speech F_noise (h_speech + h_noise), with hazards h = f / F, only one sum depends on both.
+
+use super::backdrop::{Backdrop, MOST_BACKDROPS};
+use super::codebook::CODEBOOK;
+use super::features::{BANDS, Bands, VOICING_BANDS, WIDTHS_BINS};
+use super::logistic::{MOST_SCALES, chance_below, larger, smaller};
+use super::search::{CANDIDATES, PerCandidate, Shortlist};
+use crate::math::{exp, ln, sum, vectorised};
+
+/// The share of a frame's log likelihood that counts, since bands and frames overlap.
+pub const INDEPENDENT_SHARE: f32 = 0.5;
+/// The log odds for a voiced codeword that a plainly voiced frame gives, and an unvoiced one takes.
+const VOICING_NATS: f32 = 3.0;
+/// So many bands' factors can be multiplied within the range of `f32`.
+const BANDS_PER_PRODUCT: usize = 8;
+/// No pair is less likely than this against the best, so that nothing turns denormal.
+const LEAST_LOG_ODDS: f32 = -30.0;
+/// Less likely backdrops are left out of the posterior means.
+const LEAST_BACKDROP: f32 = 0.005;
+/// Speech that dominates this many bands is plainly audible.
+const AUDIBLE_BANDS: f32 = 8.0;
+
+pub struct Posterior {
+    pub candidates: PerCandidate,
+    pub backdrops: [f32; MOST_BACKDROPS],
+    /// Per band, the chance that speech is what is heard.
+    pub dominance: Bands,
+    /// Per band, the chance that an event or a stranger is.
+    pub claim: Bands,
+    /// Per band, the codewords' power as a share of the frame's: what the other bands say of the speech in this one.
+    pub speech_share: Bands,
+    /// Per band, the slope of the log likelihood with the talker's colour, per unit of a codeword's scale.
+    pub colour_slope: Bands,
+}
+
+impl Posterior {
+    /// From 0 to 1, how much speech stands above the noise.
+    pub fn audibility(&self) -> f32 {
+        (sum(&self.dominance) / AUDIBLE_BANDS).min(1.0)
+    }
+}
+
+type Table = [PerCandidate; BANDS];
+
+/// The speech's side of the likelihood, for each band and candidate.
+#[repr(align(64))]
+pub struct Joint {
+    /// How far the frame stands above the candidate.
+    heights: Table,
+    belows: Table,
+    hazards: Table,
+}
+
+impl Joint {
+    pub const fn new() -> Self {
+        let table = [[0.0; CANDIDATES]; BANDS];
+        Self { heights: table, belows: table, hazards: table }
+    }
+
+    pub fn prepare(&mut self, levels: &Bands, shortlist: &Shortlist) {
+        for (index, &word) in shortlist.words.iter().enumerate().skip(1) {
+            for (band, (centre, inverse_scale)) in CODEBOOK.shape(word).enumerate() {
+                (self.heights[band][index], self.hazards[band][index]) = (centre, inverse_scale);
+            }
+        }
+        vectorised!(for (band, level) in levels.iter().enumerate() {
+            let (heights, belows, hazards) = (&mut self.heights[band], &mut self.belows[band], &mut self.hazards[band]);
+            for index in 0..CANDIDATES {
+                heights[index] = level - shortlist.gains[index] - heights[index];
+                belows[index] = chance_below(heights[index] * hazards[index]);
+                hazards[index] *= 1.0 - belows[index];
+            }
+            // Silence is under every frame.
+            (heights[0], belows[0], hazards[0]) = (2.0 * MOST_SCALES, 1.0, 0.0);
+        });
+    }
+
+    /// Makes voiced codewords likelier to be what is heard in a voiced frame, in the bands that showed the harmonics.
+    pub fn weigh_voicing(&mut self, voicing: f32, excess: &Bands, shortlist: &Shortlist) {
+        let odds = exp(VOICING_NATS * (2.0 * voicing - 1.0));
+        let mut log_odds = shortlist.words.map(|word| *CODEBOOK.voicing.get(word).unwrap_or(&0.0));
+        let weights: [f32; VOICING_BANDS] = std::array::from_fn(|band| (excess[band] * WIDTHS_BINS[band]).sqrt());
+        let scale = 1.0 / (sum(&weights) * INDEPENDENT_SHARE);
+        vectorised!({
+            log_odds.iter_mut().for_each(|voiced| *voiced = scale * ln(*voiced * odds + 1.0 - *voiced));
+            for (hazards, weight) in self.hazards.iter_mut().zip(weights) {
+                hazards.iter_mut().zip(&log_odds).for_each(|(hazard, log_odds)| *hazard *= exp(weight * log_odds));
+            }
+        });
+    }
+
+    pub fn infer(&self, shortlist: &Shortlist, backdrops: &[Backdrop]) -> Posterior {
+        let mut pairs = [[0.0; CANDIDATES]; MOST_BACKDROPS];
+        let pairs = &mut pairs[..backdrops.len()];
+        vectorised!(self.weigh_pairs(shortlist, backdrops, pairs));
+        vectorised!(self.expectations(backdrops, pairs))
+    }
+
+    /// Writes the posterior of each backdrop with each candidate.
+    #[inline(always)]
+    fn weigh_pairs(&self, shortlist: &Shortlist, backdrops: &[Backdrop], pairs: &mut [PerCandidate]) {
+        let log_below = log_product(&self.belows, &[0.0; BANDS]);
+        let mut best = [f32::MIN; CANDIDATES];
+        for (scores, backdrop) in pairs.iter_mut().zip(backdrops) {
+            let (heard, log_prior) = (log_product(&self.hazards, &backdrop.hazard), ln(backdrop.prior));
+            for index in 0..CANDIDATES {
+                let log_likelihood = log_below[index] + backdrop.log_below + heard[index];
+                scores[index] = INDEPENDENT_SHARE * log_likelihood + shortlist.log_priors[index] + log_prior;
+                best[index] = larger(best[index], scores[index]);
+            }
+        }
+        let (best, pairs) = (best.into_iter().fold(f32::MIN, larger), pairs.as_flattened_mut());
+        pairs.iter_mut().for_each(|score| *score = exp(larger(*score - best, LEAST_LOG_ODDS)));
+        let scale = sum(pairs).recip();
+        pairs.iter_mut().for_each(|odds| *odds *= scale);
+    }
+
+    #[inline(always)]
+    fn expectations(&self, backdrops: &[Backdrop], pairs: &[PerCandidate]) -> Posterior {
+        let (mut candidates, mut chances) = ([0.0; CANDIDATES], [0.0; MOST_BACKDROPS]);
+        let [mut heard, mut claimed]: [Table; 2] = [[[0.0; CANDIDATES]; BANDS]; 2];
+        for ((shares, backdrop), chance) in pairs.iter().zip(backdrops).zip(&mut chances) {
+            *chance = sum(shares);
+            if *chance < LEAST_BACKDROP {
+                continue;
+            }
+            candidates.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share);
+            for (band, hazards) in self.hazards.iter().enumerate() {
+                for index in 0..CANDIDATES {
+                    let speech = shares[index] * hazards[index] / (hazards[index] + backdrop.hazard[band]);
+                    heard[band][index] += speech;
+                    claimed[band][index] += (shares[index] - speech) * backdrop.share[band];
+                }
+            }
+        }
+
+        let [mut powers, mut slopes]: [Table; 2] = [[[0.0; CANDIDATES]; BANDS]; 2];
+        for band in 0..BANDS {
+            for index in 0..CANDIDATES {
+                let below = self.belows[band][index];
+                powers[band][index] = candidates[index] * exp(smaller(-self.heights[band][index], 0.0));
+                slopes[band][index] = 2.0 * (heard[band][index] * below - candidates[index] * (1.0 - below));
+            }
+        }
+        Posterior {
+            candidates,
+            backdrops: chances,
+            dominance: row_sums(&heard),
+            claim: row_sums(&claimed),
+            speech_share: row_sums(&powers),
+            colour_slope: row_sums(&slopes),
+        }
+    }
+}
+
+/// For each candidate, the sum over bands of `ln(table + offset)`.
+#[inline(always)]
+fn log_product(table: &Table, offsets: &Bands) -> PerCandidate {
+    let mut logs = [0.0; CANDIDATES];
+    for (rows, offsets) in table.chunks_exact(BANDS_PER_PRODUCT).zip(offsets.chunks_exact(BANDS_PER_PRODUCT)) {
+        let mut products = [1.0; CANDIDATES];
+        for (row, offset) in rows.iter().zip(offsets) {
+            products.iter_mut().zip(row).for_each(|(product, factor)| *product *= factor + offset);
+        }
+        logs.iter_mut().zip(&products).for_each(|(log, product)| *log += ln(*product));
+    }
+    logs
+}
+
+#[inline(always)]
+fn row_sums(table: &Table) -> Bands {
+    let mut sums = [0.0; BANDS];
+    sums.iter_mut().zip(table).for_each(|(total, row)| *total = sum(row));
+    sums
+}

@@ -1,0 +1,41 @@
+//! The logistic distribution, which stands in for the Gaussian of (4.9): its tails forgive, and its integral is cheap.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use crate::math::exp;
+
+/// A logistic distribution's scale over its standard deviation.
+pub const SCALE_PER_DEVIATION: f32 = 0.551;
+/// No one band is surer than this many scales.
+pub const MOST_SCALES: f32 = 9.0;
+
+/// The chance of lying under `z` scales from the centre. The density is `chance * (1 - chance) / scale`.
+#[inline(always)]
+pub fn chance_below(z: f32) -> f32 {
+    1.0 / (1.0 + exp(-z.clamp(-MOST_SCALES, MOST_SCALES)))
+}
+
+#[inline(always)]
+pub fn density(offset: f32, scale: f32) -> f32 {
+    let below = chance_below(offset / scale);
+    below * (1.0 - below) / scale
+}
+
+/// `-ln chance_below(z)` to within 0.1, without an exponential.
+#[inline(always)]
+pub fn rough_cost_below<S: Simd>(z: f32x16<S>) -> f32x16<S> {
+    const KNEE: f32 = 2.77;
+    let inside = z.abs().min(KNEE) - KNEE;
+    inside * inside * (0.25 / KNEE) - z.min(0.0)
+}
+
+/// `f32::max` without its care for NaN, which costs two more instructions.
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+pub fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}

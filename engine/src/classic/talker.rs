@@ -1,0 +1,153 @@
+//! What is slow about the speech: the talker's level (4.11, 4.12), and the colour of voice and microphone.
+
+use std::array;
+
+use super::codebook::CODEBOOK;
+use super::features::{BANDS, Bands};
+use super::joint::Posterior;
+use super::logistic::{SCALE_PER_DEVIATION, density, larger, smaller};
+use super::search::{CANDIDATES, Shortlist};
+use crate::math::{dot, exp, ramp, sum, vectorised};
+
+/// The level HMM has states 2 dB apart, as in section 4.4.1.
+const LEVELS: usize = 32;
+const LEVEL_STEP: f32 = 0.46;
+/// Per frame of speech, the chance of a step to each neighbour, and of a jump to any one level: another talker.
+const STEP_CHANCE: f32 = 0.003;
+const JUMP_CHANCE: f32 = 0.000_03;
+/// What a frame says of the level, given that its neighbours say much the same.
+const LEVEL_EVIDENCE: f32 = 0.3;
+/// The colour is a mean of up to this many frames of speech, and of these many frames of no colour.
+const COLOUR_FRAMES: f32 = 400.0;
+const COLOURLESS_FRAMES: f32 = 30.0;
+const COLOUR_RANGE: (f32, f32) = (-12.0, 4.0);
+/// Speech is taken to lie this far under the loudest that a band has been, so that empty bands count for nothing.
+const HEADROOM: f32 = 2.0;
+const PEAK_DECAY: f32 = 0.001;
+/// Sounds this far under the long-term spectrum, about 40 dB, need no explaining.
+const NEGLIGIBLE: f32 = -9.0;
+/// Only what is voiced, or follows a voiced frame closely, teaches anything about the talker.
+const SURELY_VOICED: (f32, f32) = (0.6, 1.0);
+const VOICED_HOLD: f32 = 0.95;
+/// The power is a mean over voiced frames that are mostly speech, and within 15 dB of it.
+const POWER_FRAMES: f32 = 150.0;
+const PAUSE_SHARE: f32 = 0.03;
+
+/// Levels are natural logarithms of power.
+pub struct Talker {
+    /// The level of the first state. The states move along, so that the likely ones stay in the middle.
+    lowest: f32,
+    belief: [f32; LEVELS],
+    /// The belief's mean, and its spread as a logistic scale.
+    pub level: f32,
+    pub doubt: f32,
+    /// The mean power of voiced speech, or zero if there has been none.
+    pub power: f32,
+    power_frames: f32,
+    /// Added to every codeword.
+    colour: Bands,
+    colour_frames: f32,
+    peaks: Bands,
+    voiced: f32,
+}
+
+impl Talker {
+    /// A talker who is anywhere within 30 dB of a first frame.
+    pub fn new(log_bands: &Bands) -> Self {
+        let level = (sum(log_bands) - sum(&CODEBOOK.long_term)) / BANDS as f32;
+        let mut talker = Self {
+            lowest: level - LEVEL_STEP * (LEVELS / 2) as f32,
+            belief: [1.0; LEVELS],
+            level,
+            doubt: 0.0,
+            power: 0.0,
+            power_frames: 0.0,
+            colour: [0.0; BANDS],
+            colour_frames: 0.0,
+            peaks: *log_bands,
+            voiced: 0.0,
+        };
+        talker.summarise();
+        talker
+    }
+
+    /// Per band, a power too low to matter beside this talker.
+    pub fn negligible(&self) -> Bands {
+        let (level, long_term) = (self.level - 2.0 * self.doubt + NEGLIGIBLE, &CODEBOOK.long_term);
+        vectorised!(array::from_fn(|band| exp(long_term[band] + self.colour[band] + level)))
+    }
+
+    /// The frame as it would be from a talker of no colour.
+    pub fn uncoloured(&mut self, log_bands: &Bands) -> Bands {
+        let long_term = &CODEBOOK.long_term;
+        self.peaks = array::from_fn(|band| larger(self.peaks[band] - PEAK_DECAY, log_bands[band]));
+        let tops: Bands = array::from_fn(|band| self.peaks[band] - long_term[band]);
+        let level = smaller(self.level, sum(&tops) / BANDS as f32 - HEADROOM);
+        array::from_fn(|band| log_bands[band] - smaller(self.colour[band], tops[band] - HEADROOM - level))
+    }
+
+    /// `excess` is each band's power above the ambience.
+    pub fn follow(&mut self, shortlist: &Shortlist, posterior: &Posterior, voicing: f32, excess: &Bands) {
+        let voiced = ramp(voicing, SURELY_VOICED.0, SURELY_VOICED.1);
+        self.voiced = voiced.max(self.voiced * VOICED_HOLD) + f32::EPSILON;
+        let weight = self.voiced * posterior.audibility();
+        vectorised!(self.follow_level(shortlist, posterior, weight));
+
+        self.colour_frames = (self.colour_frames + weight).min(COLOUR_FRAMES);
+        let rate = self.voiced / (self.colour_frames + COLOURLESS_FRAMES);
+        let common = sum(&posterior.colour_slope) / BANDS as f32;
+        for (colour, slope) in self.colour.iter_mut().zip(&posterior.colour_slope) {
+            *colour = (*colour + rate * (slope - common)).clamp(COLOUR_RANGE.0, COLOUR_RANGE.1);
+        }
+
+        let speech = dot(excess, &posterior.dominance);
+        if voiced > 0.0 && speech > (PAUSE_SHARE * self.power).max(0.5 * sum(excess)) && posterior.audibility() > 0.5 {
+            self.power_frames = (self.power_frames + 1.0).min(POWER_FRAMES);
+            self.power += (speech - self.power) / self.power_frames;
+        }
+    }
+
+    /// The forward recursion, in place of the Viterbi search of (4.11).
+    #[inline(always)]
+    fn follow_level(&mut self, shortlist: &Shortlist, posterior: &Posterior, weight: f32) {
+        let loudness = &CODEBOOK.loudness;
+        let (mut centre, mut scale, mut total) = (0.0, 0.0, 0.0);
+        for index in 1..CANDIDATES {
+            let (word, share) = (shortlist.words[index], posterior.candidates[index] + f32::EPSILON);
+            centre += share * (shortlist.gains[index] - loudness.centre[word] - self.lowest);
+            scale += share * loudness.scale[word];
+            total += share;
+        }
+        let (centre, scale, old) = (centre / total, scale / total, self.belief);
+        for state in 0..LEVELS {
+            let neighbours = old[state.saturating_sub(1)] + old[(state + 1).min(LEVELS - 1)];
+            self.belief[state] += weight * (STEP_CHANCE * (neighbours - 2.0 * old[state]) + JUMP_CHANCE);
+        }
+        let best_density = density(0.0, scale);
+        for (state, belief) in self.belief.iter_mut().enumerate() {
+            let fit = density(centre - LEVEL_STEP * state as f32, scale) / best_density;
+            *belief *= 1.0 - LEVEL_EVIDENCE * weight * (1.0 - fit);
+        }
+        self.summarise();
+    }
+
+    #[inline(always)]
+    fn summarise(&mut self) {
+        let total = sum(&self.belief);
+        self.belief = self.belief.map(|belief| belief / total);
+        let states: [f32; LEVELS] = array::from_fn(|state| state as f32);
+        let mean = dot(&self.belief, &states);
+        let variance = dot(&self.belief, &states.map(|state| (state - mean).powi(2)));
+        (self.level, self.doubt) =
+            (self.lowest + LEVEL_STEP * mean, SCALE_PER_DEVIATION * LEVEL_STEP * variance.sqrt());
+
+        let off_centre = mean - (LEVELS / 2) as f32;
+        if off_centre > 1.0 {
+            self.belief.copy_within(1.., 0);
+            self.lowest += LEVEL_STEP;
+        } else if off_centre < -1.0 {
+            self.belief.copy_within(..LEVELS - 1, 1);
+            self.lowest -= LEVEL_STEP;
+        }
+    }
+}
