@@ -84,7 +84,7 @@ fn track(noisy: &[f32], states: usize) -> Tracking {
 }
 
 fn merge_nearest_events(denoiser: &mut Denoiser) {
-    let room = denoiser.room();
+    let room = denoiser.room().clone();
     let events = room.states().filter(|(slot, _)| *slot != AMBIENCE).map(|(_, state)| state);
     let heard = |state: &State| -> Vec<f32> {
         state.spectrum().iter().zip(room.ambience().spectrum()).map(|(event, ambience)| event + ambience).collect()
