@@ -36,7 +36,7 @@ impl Plugin for Hushmark {
     }
 
     fn filter_state(state: &mut PluginState) {
-        saved::drop_parameters_if_refused(state);
+        saved::vet_parameters(state);
     }
 
     fn activate(&mut self, io: &AudioIOLayout, config: &BufferConfig, host: &mut impl ActivateContext<Self>) -> bool {

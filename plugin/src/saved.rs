@@ -9,10 +9,12 @@
 use std::collections::BTreeMap;
 
 use hushmark_engine::{Room, RoomError};
+use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::{ParamPtr, Params, PluginState, nice_error};
 
 use crate::geometry::Geometry;
 use crate::notice::Notice;
+use crate::params::Parameters;
 use crate::shared::Shared;
 
 const VERSION: u32 = 1;
@@ -37,11 +39,21 @@ fn read_room(fields: &Fields) -> Result<Box<Room>, Refusal> {
     }
 }
 
-/// nice-plug sets the parameters before it shows us the fields. This makes a refusal whole: the Keep values of a
-/// room that cannot be read would land on other sounds.
-pub fn drop_parameters_if_refused(state: &mut PluginState) {
+/// Runs before nice-plug sets the parameters, which it does unchecked and before it shows us the fields.
+pub fn vet_parameters(state: &mut PluginState) {
+    // A refusal is whole: the Keep values of a room that cannot be read would land on other sounds.
     if read_room(&state.fields).is_err() {
         state.params.clear();
+    }
+    // No parameter is stored as an integer, and one given for Engine could lie outside its list.
+    state.params.retain(|_, value| !matches!(value, ParamValue::I32(_)));
+    let parameters = Parameters::default();
+    for (id, param, _) in parameters.param_map() {
+        if let Some(ParamValue::F32(value)) = state.params.get_mut(&id) {
+            // SAFETY: `parameters` is alive.
+            let [min, max] = [0.0, 1.0].map(|end| unsafe { param.preview_plain(end) });
+            *value = value.clamp(min, max);
+        }
     }
 }
 
@@ -62,7 +74,11 @@ unsafe impl Params for Shared {
     fn deserialize_fields(&self, fields: &Fields) {
         *self.notice.lock() = match read_room(fields) {
             Ok(room) => {
-                self.abandon_learn();
+                if self.params.learn.value() {
+                    self.abandon_learn();
+                } else {
+                    self.reclaim_learn();
+                }
                 self.set_solo(None);
                 self.rooms.lock().load(&room);
                 *self.undo.lock() = Default::default();

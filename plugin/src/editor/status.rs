@@ -79,7 +79,8 @@ pub fn describe(event: Event) -> String {
         Event::Refused => "Refused: too faint or too brief for a state of its own".into(),
         Event::Full => "A new sound got no state, because all slots are pinned. Forget a state to make room.".into(),
         Event::LessonLikeVoice => {
-            "That lesson sounds like the speaker's own voice, which would now be removed. If it was, press Undo.".into()
+            "That lesson seems to be the speaker's own voice, so nothing was taught. Try a stretch with no words."
+                .into()
         }
         Event::LessonTooShort => {
             "That lesson was too short to teach anything. Hold Learn while the noise plays.".into()

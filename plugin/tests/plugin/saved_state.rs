@@ -106,6 +106,19 @@ fn damaged_or_newer_state_is_refused_whole_and_the_editor_says_why() {
 }
 
 #[test]
+fn stored_values_are_brought_into_range() {
+    let stored = [
+        ("reduction", ParamValue::F32(f32::INFINITY)),
+        ("keep_2", ParamValue::F32(-1e9)),
+        ("engine", ParamValue::I32(99)),
+    ];
+    let params = stored.map(|(id, value)| (id.into(), value)).into();
+    let mut state = PluginState { version: String::new(), params, fields: saved_fields() };
+    Hushmark::filter_state(&mut state);
+    assert_eq!(format!("{:?}", state.params), r#"{"keep_2": F32(0.0), "reduction": F32(48.0)}"#);
+}
+
+#[test]
 fn the_window_reopens_at_its_saved_size_or_a_usable_one() {
     let chosen = Geometry { width: 1400.0, height: 800.0, zoom: 1.5 };
     let (first, second) = (Hushmark::default(), Hushmark::default());
