@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -92,12 +92,7 @@ pub fn load_all(path: &Path) -> Result<Vec<StoredRoom>> {
 }
 
 pub fn load(path: &Path) -> Result<Box<Room>> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?.take(Room::MAX_JSON_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        anyhow::Ok(Room::from_json(&String::from_utf8_lossy(&bytes))?)
-    };
-    read().with_context(|| path.display().to_string())
+    File::open(path).and_then(Room::read).with_context(|| path.display().to_string())
 }
 
 pub fn write(room: &Room, pending: &Pending) -> Result<()> {

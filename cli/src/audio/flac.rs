@@ -90,9 +90,10 @@ impl Encoder {
     }
 
     pub fn write(&mut self, block: &Block, quantiser: &mut Quantiser) -> Result<()> {
-        self.interleaved.clear();
-        for frame in 0..block[0].len() {
-            self.interleaved.extend(block.iter().map(|samples| quantiser.round(samples[frame])));
+        self.interleaved.resize(block.len() * block[0].len(), 0);
+        for (channel, samples) in block.iter().enumerate() {
+            let frames = self.interleaved.chunks_exact_mut(block.len());
+            frames.zip(quantiser.round(samples)).for_each(|(frame, &integer)| frame[channel] = integer);
         }
         Ok(self.encoder.write(&self.interleaved)?)
     }

@@ -13,10 +13,16 @@ impl Endian {
     /// The unsigned number in up to eight bytes.
     #[inline]
     pub fn read(self, bytes: &[u8]) -> u64 {
-        let append = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
+        let mut whole = [0; 8];
         match self {
-            Self::Little => bytes.iter().rev().fold(0, append),
-            Self::Big => bytes.iter().fold(0, append),
+            Self::Little => {
+                whole[..bytes.len()].copy_from_slice(bytes);
+                u64::from_le_bytes(whole)
+            }
+            Self::Big => {
+                whole[8 - bytes.len()..].copy_from_slice(bytes);
+                u64::from_be_bytes(whole)
+            }
         }
     }
 
@@ -122,15 +128,24 @@ impl Encoding {
         let (bits_below, offset) = (self.bits_below(), self.offset());
         let mask = if self.packing == Packing::LowZeroExtended { (1 << self.depth.bits()) - 1 } else { u64::MAX };
         for (channel, samples) in block.iter().enumerate() {
-            for (frame, &sample) in words.chunks_exact_mut(block.len()).zip(samples) {
-                let word = match self.depth {
-                    Depth::Float32 => u64::from(sample.to_bits()),
-                    Depth::Float64 => f64::from(sample).to_bits(),
-                    Depth::Integer { .. } => (((quantiser.round(sample) as u64) << bits_below) ^ offset) & mask,
-                };
-                self.endian.write(word, &mut frame[channel]);
+            let places = words.chunks_exact_mut(block.len()).map(|frame| &mut frame[channel]);
+            match self.depth {
+                Depth::Float32 => self.put(samples.iter().map(|sample| sample.to_bits().into()), places),
+                Depth::Float64 => self.put(samples.iter().map(|&sample| f64::from(sample).to_bits()), places),
+                Depth::Integer { .. } => {
+                    let word = |&integer: &i32| (((integer as u64) << bits_below) ^ offset) & mask;
+                    self.put(quantiser.round(samples).iter().map(word), places);
+                }
             }
         }
+    }
+
+    fn put<'a, const BYTES: usize>(
+        self,
+        words: impl Iterator<Item = u64>,
+        places: impl Iterator<Item = &'a mut [u8; BYTES]>,
+    ) {
+        places.zip(words).for_each(|(place, word)| self.endian.write(word, place));
     }
 
     fn bits_below(self) -> u32 {

@@ -104,9 +104,9 @@ impl Reader {
         let length = match extent {
             Extent::AsStated | Extent::Unstated => None,
             Extent::CutShort => Some(format!("it is cut short, and was read as far as it goes ({length_s:.2} s)")),
-            Extent::Understated => {
-                Some(format!("its header was never finished, as when a recording is cut short; all {length_s:.2} s were read"))
-            }
+            Extent::Understated => Some(format!(
+                "its header was never finished, as when a recording is cut short; all {length_s:.2} s were read"
+            )),
         };
         let damage =
             (lost_frames > 0).then(|| format!("{lost_s:.2} s of it are damaged, and were replaced by silence"));

@@ -17,10 +17,7 @@ pub enum Source {
         len: u64,
     },
     /// Remembers what was looked at, so that it can be read again.
-    Pipe {
-        seen: Vec<u8>,
-        rest: Stream,
-    },
+    Pipe { seen: Vec<u8>, rest: Stream },
 }
 
 impl Source {
@@ -71,7 +68,9 @@ impl Source {
     pub fn take_prefix(&mut self, count: u64) -> Result<Vec<u8>> {
         let prefix = self.peek(0, count)?;
         match self {
-            Self::File { origin, len, .. } => (*origin, *len) = (*origin + prefix.len() as u64, *len - prefix.len() as u64),
+            Self::File { origin, len, .. } => {
+                (*origin, *len) = (*origin + prefix.len() as u64, *len - prefix.len() as u64)
+            }
             Self::Pipe { seen, .. } => drop(seen.drain(..prefix.len())),
         }
         Ok(prefix)

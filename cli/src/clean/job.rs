@@ -57,10 +57,10 @@ pub fn run(job: &Job, context: &Context) -> Result<FileReport> {
 
     let passes = Passes::of(job, context.args);
     if passes == Passes::Two {
-        pass(&mut Reader::open(&job.input)?, &mut microphones, context, |_, _| Ok(()))?;
+        pass(&mut Reader::open(&job.input)?, &mut microphones, context, None)?;
         for_each(&mut microphones, &mut opening_of(job)?, context, Microphone::restart_after);
     }
-    pass(&mut reader, &mut microphones, context, |dry, cleaned| outputs.write(dry, cleaned))?;
+    pass(&mut reader, &mut microphones, context, Some(&mut outputs))?;
 
     let mut report = FileReport::cleaned(job, &reader, &microphones, passes);
     report.warn(outputs.finish(&reader, &microphones)?);
@@ -104,22 +104,22 @@ fn opening_of(job: &Job) -> Result<Block> {
     Ok(opening)
 }
 
-/// Runs the whole file through the microphones, and gives `emit` each stretch before and after, with no delay.
+/// Runs the whole file through the microphones, and writes the result with their delay taken out.
 fn pass(
     reader: &mut Reader,
     microphones: &mut [Microphone],
     context: &Context,
-    mut emit: impl FnMut(&Block, &Block) -> Result<()>,
+    mut outputs: Option<&mut Outputs>,
 ) -> Result<()> {
     let (channels, latency) = (reader.spec().channels, microphones[0].denoiser.latency_samples());
-    let (mut waiting, mut early) = (vec![Vec::new(); channels], latency);
+    let mut early = latency;
     let mut step = |mut block: Block, microphones: &mut [Microphone]| {
-        waiting.iter_mut().zip(&block).for_each(|(waiting, samples)| waiting.extend(samples));
+        outputs.iter_mut().for_each(|outputs| outputs.note_input(&block));
         for_each(microphones, &mut block, context, Microphone::process);
         let skipped = early.min(block[0].len());
         early -= skipped;
         block.iter_mut().for_each(|samples| drop(samples.drain(..skipped)));
-        emit(&waiting.iter_mut().map(|samples| samples.drain(..block[0].len()).collect()).collect(), &block)
+        outputs.iter_mut().try_for_each(|outputs| outputs.write(&block))
     };
     let mut counted_bytes = 0;
     while let Some(block) = reader.read()? {

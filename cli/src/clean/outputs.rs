@@ -14,6 +14,8 @@ use crate::room;
 pub struct Outputs {
     cleaned: AudioOutput,
     removed: Option<AudioOutput>,
+    /// For `removed`: the input whose result is still to come.
+    waiting: Block,
     plot: Option<Pending>,
     timeline: Option<Pending>,
     room: Option<Pending>,
@@ -26,17 +28,26 @@ impl Outputs {
         Ok(Self {
             cleaned: AudioOutput::create(&job.output, original, existing)?,
             removed: job.removed.as_ref().map(|path| AudioOutput::create(path, original, existing)).transpose()?,
+            waiting: vec![Vec::new(); original.spec().channels],
             plot: pending(&job.plot)?,
             timeline: pending(&job.timeline)?,
             room: pending(&job.room)?,
         })
     }
 
-    pub fn write(&mut self, dry: &Block, cleaned: &Block) -> Result<()> {
+    /// Must see each block of input before its result is written.
+    pub fn note_input(&mut self, block: &Block) {
+        if self.removed.is_some() {
+            self.waiting.iter_mut().zip(block).for_each(|(waiting, samples)| waiting.extend(samples));
+        }
+    }
+
+    pub fn write(&mut self, cleaned: &Block) -> Result<()> {
         self.cleaned.write(cleaned)?;
         let Some(removed) = &mut self.removed else { return Ok(()) };
-        let difference = |(dry, cleaned): (&f32, &f32)| if dry.is_finite() { dry - cleaned } else { 0.0 };
-        removed.write(&dry.iter().zip(cleaned).map(|(dry, it)| dry.iter().zip(it).map(difference).collect()).collect())
+        let difference = |(dry, cleaned): (f32, &f32)| if dry.is_finite() { dry - cleaned } else { 0.0 };
+        let channels = self.waiting.iter_mut().zip(cleaned);
+        removed.write(&channels.map(|(dry, it)| dry.drain(..it.len()).zip(it).map(difference).collect()).collect())
     }
 
     /// Says what could not be kept.
