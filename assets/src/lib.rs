@@ -11,3 +11,6 @@ pub static DEMO_CLIP: &[u8] = include_bytes!("../demo.flac");
 
 /// The `classic` engine's speech codebook, as safetensors.
 pub static SPEECH_CODEBOOK: &[u8] = include_bytes!("../speech-codebook.safetensors");
+
+/// The `trended` engine's speech model, as safetensors.
+pub static TRENDED_HMM: &[u8] = include_bytes!("../trended-hmm.safetensors");

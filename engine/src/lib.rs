@@ -42,7 +42,7 @@ mod speech;
 mod stft;
 mod tensors;
 mod timeline;
-mod trended;
+pub mod trended;
 
 pub use denoiser::{Denoiser, Error, SAMPLE_RATES_HZ};
 /// An instruction set for [`Denoiser::with_simd`].

@@ -11,3 +11,4 @@ pub mod picture;
 pub mod stft;
 pub mod table;
 pub mod thesis;
+pub mod trended;

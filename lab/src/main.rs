@@ -14,6 +14,10 @@ enum Command {
     Codebook(lab::codebook::Options),
     /// Remake the tables and pictures of Bai's thesis
     Thesis(lab::thesis::Options),
+    /// Train the speech model of the `trended` engine
+    TrainTrended(lab::trended::shipped::Options),
+    /// Remake the tables and pictures of Sameti and Deng's paper
+    SametiDeng(lab::trended::Options),
 }
 
 fn main() -> Result<()> {
@@ -21,5 +25,7 @@ fn main() -> Result<()> {
         Command::Level { recording } => lab::level::print(&recording),
         Command::Codebook(options) => lab::codebook::run(&options),
         Command::Thesis(options) => lab::thesis::run(&options),
+        Command::TrainTrended(options) => lab::trended::shipped::train(&options),
+        Command::SametiDeng(options) => lab::trended::run(&options),
     }
 }

@@ -5,3 +5,4 @@ mod scenes;
 mod sounds;
 mod states;
 mod stream;
+mod trended;
