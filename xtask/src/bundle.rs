@@ -1,6 +1,5 @@
 //! Builds the plugin and lays it out as each format requires on this platform.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -19,12 +18,16 @@ pub struct Bundles {
 
 pub fn build(workspace: &Metadata, profile: &[&str]) -> Result<Bundles> {
     let target = workspace.target_directory.as_std_path();
+    compile(workspace, PLUGIN_PACKAGE, profile)?;
     let profile: Vec<_> = profile.iter().map(ToString::to_string).collect();
-    // The bundler reads `bundler.toml` from the current folder, and a relative target folder must not move with it.
-    env::set_current_dir(workspace.workspace_root.join("xtask"))?;
-    let arguments = [&profile[..], &[format!("--target-dir={}", target.display())]].concat();
-    nice_plug_xtask::build(&[PLUGIN_PACKAGE.into()], &arguments)?;
     nice_plug_xtask::bundle(target, PLUGIN_PACKAGE, &profile, false)?;
     let folder = target.join("bundled");
     Ok(Bundles { vst3: folder.join("Hushmark.vst3"), clap: folder.join("Hushmark.clap") })
+}
+
+pub fn compile(workspace: &Metadata, package: &str, profile: &[&str]) -> Result<()> {
+    // The current folder has changed, and a relative CARGO_TARGET_DIR must not move with it.
+    let target = format!("--target-dir={}", workspace.target_directory);
+    let arguments: Vec<_> = profile.iter().map(ToString::to_string).chain([target]).collect();
+    nice_plug_xtask::build(&[package.into()], &arguments)
 }
