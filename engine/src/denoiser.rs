@@ -122,9 +122,9 @@ impl Denoiser {
         self.pipeline.noise.room()
     }
 
-    /// Replaces what has been learned. The room may come from any sample rate or engine.
+    /// Replaces what has been learned, and drops a lesson in progress. The room may come from any sample rate or engine.
     pub fn load_room(&mut self, room: &Room) {
-        self.pipeline.noise.load(room);
+        self.pipeline.load(room);
     }
 
     /// Changes the room as [`Room::apply`] does.

@@ -85,7 +85,7 @@ pub enum Event {
         /// The taught state.
         id: StateId,
     },
-    /// The lesson just ended seems to be the speaker's own voice.
+    /// The lesson just ended seems to be the speaker's own voice, so it taught nothing.
     LessonLikeVoice,
     /// The lesson just ended was too short, or silent, and taught nothing.
     LessonTooShort,

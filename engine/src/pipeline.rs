@@ -9,6 +9,7 @@ use crate::hybrid::Hybrid;
 use crate::learn::Teacher;
 use crate::noise::NoiseModel;
 use crate::residual::Residual;
+use crate::room::Room;
 use crate::settings::{Engine, Settings};
 use crate::spectrum::{BINS, Spectrum};
 use crate::speech::{Opinion, SpeechModel};
@@ -36,10 +37,11 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(bin_hz: f32, live_bins: usize, simd: Level) -> Self {
+        let noise = NoiseModel::new(bin_hz, live_bins);
         Self {
-            noise: NoiseModel::new(bin_hz, live_bins),
+            teacher: Teacher::new(&noise),
+            noise,
             speech_models: [Box::new(Hybrid::new(simd)), Box::new(Classic::new()), Box::new(Trended::new())],
-            teacher: Teacher::new(),
             residual: Residual::default(),
             dropout: Dropout::default(),
             heard: false,
@@ -60,6 +62,11 @@ impl Pipeline {
         self.frames_done = 0;
     }
 
+    pub fn load(&mut self, room: &Room) {
+        self.noise.load(room);
+        self.teacher.abandon_lesson();
+    }
+
     /// Takes a frame's power, or `None` for digital silence, and returns the gain to play it with.
     pub fn step(&mut self, power: Option<&Spectrum>, settings: &Settings) -> &Spectrum {
         let target = settings.clamped();
@@ -73,17 +80,18 @@ impl Pipeline {
         self.frames_done += 1;
         self.noise.set_controls(&controls);
         self.noise.pin_kept(&controls.keep);
-        if !controls.learn {
-            self.teacher.finish_lesson(&mut self.noise, &mut self.events);
-        }
+        self.teacher.attend(&controls, &mut self.noise, &mut self.events);
 
         self.heard = power.is_some_and(|power| !self.dropout.holds(power, self.noise.room().ambience()));
+        if !self.heard {
+            self.teacher.hear_silence();
+        }
         let Some(power) = power else { return &self.played_gain };
         if self.heard {
             self.opinion.clear();
             speech.observe(power, &self.noise, &mut self.opinion);
             self.teacher.hear(power, &self.noise, &controls, &mut self.opinion);
-            self.noise.step(power, &self.opinion, speech, &controls, &mut self.events);
+            self.noise.step(power, &self.opinion, speech, &self.teacher.restrain(&controls), &mut self.events);
             speech.suppress(power, &self.noise, &mut self.gain);
             self.teacher.suppress(&mut self.gain);
             self.residual.follow(&self.noise, &self.events, &controls.keep);

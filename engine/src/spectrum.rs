@@ -10,6 +10,9 @@ pub(crate) const BIN_HZ: f32 = 31.25;
 /// Keeps ratios and logarithms of bin powers finite. About -200 dBFS.
 pub(crate) const TINY_POWER: f32 = 1e-20;
 
+/// The decibels in one unit of a power's natural logarithm.
+pub(crate) const DB_PER_NEPER: f32 = 10.0 / std::f32::consts::LN_10;
+
 /// One value per bin. Powers sum to the signal's mean square, and are zero above Nyquist.
 pub type Spectrum = [f32; BINS];
 

@@ -202,6 +202,11 @@ impl NoiseModel {
         self.live_bins
     }
 
+    /// How many bands lie wholly under Nyquist.
+    pub fn live_bands(&self) -> usize {
+        self.live_bands
+    }
+
     /// The mean power of frames of speech, or zero if there has been none.
     pub fn speech_level(&self) -> f32 {
         self.speech_level.power

@@ -106,7 +106,7 @@ impl NoiseModel {
         events: &mut Events,
     ) {
         self.lifecycle.rest_frames = self.lifecycle.rest_frames.saturating_sub(1);
-        if self.lifecycle.rest_frames > 0 || controls.learn {
+        if self.lifecycle.rest_frames > 0 {
             return;
         }
         let trial = Trial { room: &self.room, recent: &self.recent, speech, speech_level: &self.speech_level };

@@ -1,21 +1,20 @@
 //! The `.room` format: versioned JSON in hertz and decibels. `docs/room-format.md` describes it.
 
 use std::collections::HashSet;
-use std::f32::consts::LN_10;
 use std::io::{self, ErrorKind, Read};
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
 use super::edit::name_from;
+use super::examples::{Example, Examples, MOST_DEPTH_DB, MOST_EXAMPLES};
 use super::state::MOST_PARTS;
 use super::{AMBIENCE, Matrix, REMEMBERED_STATES, Room, SLOTS, Shape, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
 use crate::bands::Bands;
-use crate::spectrum::{BIN_HZ, BINS, HOP_S};
+use crate::spectrum::{BIN_HZ, BINS, DB_PER_NEPER, HOP_S};
 
 const FORMAT: &str = "hushmark-room";
 const VERSION: u64 = 1;
-const DB_PER_NEPER: f32 = 10.0 / LN_10;
 const BIN_RANGE_HZ: RangeInclusive<f32> = 0.99 * BIN_HZ..=1.01 * BIN_HZ;
 const POWER_RANGE_DB: RangeInclusive<f32> = -300.0..=130.0;
 const DEVIATION_RANGE_DB: RangeInclusive<f32> = 0.0..=100.0;
@@ -70,6 +69,14 @@ struct StoredState {
     deviation_db: Bands,
     power_db: Vec<f32>,
     parts: Vec<StoredPart>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    examples: Option<StoredExamples>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredExamples {
+    bin_hz: f32,
+    depth_db: Vec<Vec<u8>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +86,7 @@ struct StoredPart {
 }
 
 impl Room {
-    /// Longer text is refused unread. A room with every state in use takes under 0.2 MB.
+    /// Longer text is refused unread. A room with every state in use takes under 0.3 MB.
     pub const MAX_JSON_BYTES: usize = 16_000_000;
 
     /// The text of a `.room` file.
@@ -165,6 +172,7 @@ impl StoredState {
             deviation_db: state.variance.map(deviation_db),
             power_db: known.iter().copied().map(power_db).collect(),
             parts: state.parts.iter().flatten().map(StoredPart::new).collect(),
+            examples: StoredExamples::new(&state.examples),
         }
     }
 
@@ -184,6 +192,7 @@ impl StoredState {
         for (part, stored) in state.parts.iter_mut().zip(&self.parts) {
             *part = Some(stored.restore()?);
         }
+        state.examples = self.examples.as_ref().map_or(Ok(Examples::NONE), StoredExamples::restore)?;
         // The next update cuts these down to the memory in force.
         let rests_on_frames = state.heard_frames as f32 + 2.0 * YOUNG_FRAMES;
         state.seen[..self.power_db.len()].fill(rests_on_frames);
@@ -218,6 +227,22 @@ fn deviation_db(variance: f32) -> f32 {
 fn variances(deviations_db: &Bands) -> Result<Bands, RoomError> {
     require(within(deviations_db, DEVIATION_RANGE_DB), "`deviation_db` is out of range")?;
     Ok(deviations_db.map(|db| (db / DB_PER_NEPER).powi(2).clamp(VARIANCE_RANGE.0, VARIANCE_RANGE.1)))
+}
+
+impl StoredExamples {
+    fn new(examples: &Examples) -> Option<Self> {
+        let depth_db: Vec<_> = examples.frames().iter().map(Vec::from).collect();
+        (!depth_db.is_empty()).then_some(Self { bin_hz: examples.bin_hz, depth_db })
+    }
+
+    fn restore(&self) -> Result<Examples, RoomError> {
+        let frames: Vec<Example> = self.depth_db.iter().filter_map(|frame| frame[..].try_into().ok()).collect();
+        require(frames.len() == self.depth_db.len(), "an example has the wrong number of bins")?;
+        require(frames.len() <= MOST_EXAMPLES, "a state has too many examples")?;
+        require(frames.as_flattened().iter().all(|&db| db <= MOST_DEPTH_DB), "`depth_db` is out of range")?;
+        require(BIN_RANGE_HZ.contains(&self.bin_hz), "`bin_hz` is out of range")?;
+        Ok(Examples::new(self.bin_hz, frames))
+    }
 }
 
 fn hundredths(value: f32) -> f32 {

@@ -1,6 +1,7 @@
 //! Everything that has been learned about a place, as plain data.
 
 mod edit;
+mod examples;
 mod format;
 mod naming;
 mod state;
@@ -9,6 +10,7 @@ mod transitions;
 use arrayvec::ArrayVec;
 
 pub use self::edit::{Edit, EditError};
+pub(crate) use self::examples::{EXAMPLE_BINS, Examples, MOST_EXAMPLES};
 pub use self::format::RoomError;
 pub use self::state::{Name, State, StateId};
 pub(crate) use self::state::{Shape, VARIANCE_RANGE, YOUNG_FRAMES};
@@ -23,7 +25,7 @@ const REMEMBERED_STATES: usize = 16;
 
 /// The states of the noise model, their transitions, and the states that have lost their slots.
 ///
-/// It holds nothing on the heap, so [`clone_from`](Clone::clone_from) suits the audio thread. At about 160 kB it
+/// It holds nothing on the heap, so [`clone_from`](Clone::clone_from) suits the audio thread. At about 250 kB it
 /// belongs in a `Box`.
 #[derive(Debug, PartialEq)]
 pub struct Room {

@@ -3,6 +3,7 @@
 use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
+use super::Examples;
 use crate::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
 use crate::math::{sum, vectorised};
 use crate::spectrum::{BINS, HOP_S, Spectrum, TINY_POWER, power_to_dbfs};
@@ -40,6 +41,8 @@ pub struct State {
     pub(crate) renamed: bool,
     pub(crate) locked: bool,
     pub(crate) taught: bool,
+    /// Of a taught sound that a speech model takes for a voice.
+    pub(crate) examples: Examples,
     /// Its Keep has been raised at some time.
     pub(crate) kept: bool,
     /// Mean power per bin, at least [`TINY_POWER`]. An event's is what it adds to the ambience.
@@ -51,7 +54,7 @@ pub struct State {
     /// Of each band's log power.
     pub(crate) variance: Bands,
     pub(crate) variance_seen: Bands,
-    /// The sounds that the user has merged into it, which its own mean would no longer match.
+    /// The sounds that the user has merged into it, or the phases of a taught one, which its mean does not match.
     pub(crate) parts: [Option<Shape>; MOST_PARTS],
     /// Frames for which it has sounded, and frames since it last did.
     pub(crate) heard_frames: u32,
@@ -79,6 +82,7 @@ impl State {
             renamed: false,
             locked: false,
             taught: false,
+            examples: Examples::NONE,
             kept: false,
             bands: MEL.pool(&spectrum),
             spectrum,
@@ -195,6 +199,7 @@ impl State {
         self.onsets = self.onsets.saturating_add(other.onsets);
         self.idle_frames = self.idle_frames.min(other.idle_frames);
         self.taught |= other.taught;
+        self.examples = self.examples.mixed_with(&other.examples);
         if other.renamed && !self.renamed {
             (self.name, self.renamed) = (other.name, true);
         }
@@ -202,13 +207,19 @@ impl State {
 
     /// Resamples the spectrum for bins that are `ratio` times as far apart.
     pub(crate) fn retune(&mut self, ratio: f32) {
-        let (old, known_bins) = (self.spectrum, self.known_bins());
-        self.reshape(|spectrum| {
-            for (bin, power) in spectrum[..known_bins].iter_mut().enumerate() {
-                let at = (bin as f32 * ratio).min((known_bins - 1) as f32);
-                let (below, share) = (at as usize, at.fract());
-                *power = (1.0 - share) * old[below] + share * old[(below + 1).min(known_bins - 1)];
-            }
-        });
+        let known_bins = self.known_bins();
+        self.reshape(|spectrum| resample(&mut spectrum[..known_bins], ratio));
+    }
+}
+
+/// Moves powers to bins that are `ratio` times as far apart.
+pub(super) fn resample(powers: &mut [f32], ratio: f32) {
+    let (mut old, last) = ([0.0; BINS], powers.len().saturating_sub(1));
+    old[..powers.len()].copy_from_slice(powers);
+    for (bin, power) in powers.iter_mut().enumerate() {
+        let at = (bin as f32 * ratio).min(last as f32);
+        let below = at as usize;
+        let share = at - below as f32;
+        *power = (1.0 - share) * old[below] + share * old[(below + 1).min(last)];
     }
 }

@@ -1,0 +1,59 @@
+//! A Gaussian over spectral envelopes, in which each band depends only on the one below it.
+
+use std::array;
+
+use super::glimpse::{SHAPE_BANDS, Shape};
+use crate::math::ln;
+
+/// The mean log share of each band in speech, measured on the network's training voices.
+const SPEECH_MEAN: Shape = [
+    -4.2, -2.5, -2.6, -3.1, -3.8, -4.8, -5.5, -5.8, -6.1, -6.1, -6.1, -6.2, -6.1, -6.0, -6.1, -6.2, -6.3, -6.5, -6.6,
+    -6.7,
+];
+const SPEECH_VARIANCE: f32 = 3.6;
+const SPEECH_CORRELATION: f32 = 0.8;
+/// A sound varies more than its few examples show, so this share of the covariance of speech is added to theirs.
+const WIDENING: f32 = 0.4;
+
+pub struct Envelope {
+    mean: Shape,
+    /// How much of the error in the band below carries over.
+    slope: Shape,
+    /// Of the rest of the error.
+    variance: Shape,
+    log_variance: Shape,
+}
+
+impl Envelope {
+    pub fn speech() -> Self {
+        Self::new(SPEECH_MEAN, [SPEECH_VARIANCE; SHAPE_BANDS], [SPEECH_CORRELATION * SPEECH_VARIANCE; SHAPE_BANDS])
+    }
+
+    /// Takes at least one shape.
+    pub fn fit(shapes: &[Shape]) -> Self {
+        let average = |value: &dyn Fn(&Shape) -> f32| shapes.iter().map(value).sum::<f32>() / shapes.len() as f32;
+        let mean: Shape = array::from_fn(|band| average(&|shape| shape[band]));
+        let covariance = |a: usize, b: usize| {
+            let speech = SPEECH_VARIANCE * if a == b { 1.0 } else { SPEECH_CORRELATION };
+            average(&|shape| (shape[a] - mean[a]) * (shape[b] - mean[b])) + WIDENING * speech
+        };
+        let with_below = array::from_fn(|band| covariance(band, band.saturating_sub(1)));
+        Self::new(mean, array::from_fn(|band| covariance(band, band)), with_below)
+    }
+
+    fn new(mean: Shape, variance: Shape, with_below: Shape) -> Self {
+        let slope: Shape = array::from_fn(|band| if band == 0 { 0.0 } else { with_below[band] / variance[band - 1] });
+        let variance = array::from_fn(|band| variance[band] - slope[band] * with_below[band]);
+        Self { mean, slope, variance, log_variance: variance.map(ln) }
+    }
+
+    /// Of the lowest bands, as many as are given, and but for a constant.
+    pub fn log_density(&self, shape: &[f32]) -> f32 {
+        let (mut below, mut cost) = (0.0, 0.0);
+        for (band, (share, mean)) in shape.iter().zip(self.mean).enumerate() {
+            let error = share - mean - self.slope[band] * std::mem::replace(&mut below, share - mean);
+            cost += error * error / self.variance[band] + self.log_variance[band];
+        }
+        -cost / 2.0
+    }
+}

@@ -1,0 +1,145 @@
+//! What the examples of a taught sound have in common, and how like them a frame is.
+
+use std::array;
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+
+use super::envelope::Envelope;
+use super::glimpse::{COMBS, Fine, Glimpse, PITCHES, TOP_SPEAKING_PITCH, best_match, quartiles};
+use crate::math::{sum, vectorised};
+use crate::room::{EXAMPLE_BINS, Examples, MOST_EXAMPLES};
+use crate::spectrum::TINY_POWER;
+
+/// In a held sound, this share of the examples has a twin whose ripple is this like its own.
+const HELD_SHARE: f32 = 0.65;
+const HELD_LIKENESS: f32 = 0.8;
+/// A sound is pitched if this share of its examples is.
+const PITCHED_SHARE: f32 = 0.3;
+/// Its pitch may stray this many interquartile ranges from the median, within these quarter tones.
+const PITCH_REACH: f32 = 1.5;
+const PITCH_REACH_STEPS: (f32, f32) = (3.0, 9.0);
+/// A held sound, and one that varies: how far each may move in frequency, and how far a bin may rise over its mean.
+const HELD_LEEWAY: (f32, f32) = (1.02, 8.0);
+const VARYING_LEEWAY: (f32, f32) = (1.36, 32.0);
+
+/// What sets a sound apart from speech most surely.
+pub enum Kind {
+    /// Its pitch is over that of speech, as a baby's is. Holds the range of its [`COMBS`].
+    HighPitched(Range<usize>),
+    /// Its fine structure repeats, as a sung note's does.
+    Held,
+    /// Only its envelope does.
+    Other,
+}
+
+pub struct Signature {
+    pub kind: Kind,
+    envelope: Envelope,
+    loudnesses: ArrayVec<Fine, MOST_EXAMPLES>,
+    ripples: ArrayVec<Fine, MOST_EXAMPLES>,
+    /// The most that each bin may hold of a frame's power.
+    ceiling: [f32; EXAMPLE_BINS],
+}
+
+/// A frame that may hold a taught sound.
+pub struct Suspect {
+    /// Of all that is over the ambience, since a speech model may pass a mere part of the sound.
+    pub glimpse: Glimpse,
+    /// The power that the speech model passes.
+    pub passed: [f32; EXAMPLE_BINS],
+    /// How many bands of the shape lie under Nyquist, and their log density as speech.
+    pub bands: usize,
+    pub speech_nats: f32,
+}
+
+/// A frame, set against a [`Signature`].
+#[derive(Default)]
+pub struct Likeness {
+    /// How much better the sound's envelope fits than that of speech.
+    pub envelope_nats: f32,
+    /// The share of the passed power that is over the sound's ceiling, and so something else.
+    pub foreign_db: f32,
+    /// The cosine to the nearest example's ripple, or to the nearest comb.
+    pub harmonics: f32,
+    /// For a held sound, the cosine to the nearest example's loudness.
+    pub whole: f32,
+}
+
+impl Signature {
+    /// `None` without examples.
+    pub fn new(examples: &Examples, bin_hz: f32) -> Option<Self> {
+        let count = examples.frames().len();
+        let (mut loudnesses, mut ripples) = (ArrayVec::new(), ArrayVec::new());
+        let mut shapes = ArrayVec::<_, MOST_EXAMPLES>::new();
+        let mut pitches = ArrayVec::<_, MOST_EXAMPLES>::new();
+        let mut mean = [0.0; EXAMPLE_BINS];
+        for glimpse in examples.spectra(bin_hz).map(|spectrum| Glimpse::new(&spectrum)) {
+            loudnesses.push(glimpse.loudness);
+            ripples.push(glimpse.ripple);
+            shapes.push(glimpse.shape);
+            pitches.extend(glimpse.pitch());
+            mean.iter_mut().zip(glimpse.shares).for_each(|(mean, share)| *mean += share / count as f32);
+        }
+        (count > 0).then(|| {
+            let kind = Kind::of(&ripples, &mut pitches);
+            let ceiling = ceiling(&mean, if matches!(kind, Kind::Held) { HELD_LEEWAY } else { VARYING_LEEWAY });
+            Self { kind, envelope: Envelope::fit(&shapes), loudnesses, ripples, ceiling }
+        })
+    }
+
+    pub fn likeness(&self, frame: &Suspect) -> Likeness {
+        let Suspect { glimpse: frame, passed, bands, speech_nats } = frame;
+        let mut foreign = *passed;
+        vectorised!(for (power, most) in foreign.iter_mut().zip(&self.ceiling) {
+            *power = (*power - most * frame.power).max(0.0);
+        });
+        let likeness = Likeness {
+            envelope_nats: self.envelope.log_density(&frame.shape[..*bands]) - speech_nats,
+            foreign_db: 10.0 * (sum(&foreign) / (sum(passed) + TINY_POWER) + f32::EPSILON).log10(),
+            ..Likeness::default()
+        };
+        match &self.kind {
+            Kind::Held => {
+                let harmonics = best_match(&frame.ripple, &self.ripples).1;
+                Likeness { harmonics, whole: best_match(&frame.loudness, &self.loudnesses).1, ..likeness }
+            }
+            Kind::HighPitched(pitches) => Likeness { harmonics: frame.salience(&COMBS[pitches.clone()]), ..likeness },
+            Kind::Other => likeness,
+        }
+    }
+
+    /// The power, on a scale of its own, of the example whose ripple is most like a frame's, and their cosine.
+    pub fn nearest_example(&self, frame: &Glimpse) -> (Fine, f32) {
+        let (example, cosine) = best_match(&frame.ripple, &self.ripples);
+        (self.loudnesses[example].map(|loudness| loudness.powi(4)), cosine)
+    }
+}
+
+impl Kind {
+    fn of(ripples: &[Fine], pitches: &mut [usize]) -> Self {
+        let has_twin = |index: &usize| {
+            let others = [&ripples[..*index], &ripples[index + 1..]];
+            others.iter().any(|others| best_match(&ripples[*index], others).1 > HELD_LIKENESS)
+        };
+        let pitched = pitches.len() as f32 >= PITCHED_SHARE * ripples.len() as f32;
+        match quartiles(pitches) {
+            Some([low, median, high]) if pitched && median > TOP_SPEAKING_PITCH => {
+                let reach =
+                    (PITCH_REACH * (high - low) as f32).clamp(PITCH_REACH_STEPS.0, PITCH_REACH_STEPS.1) as usize;
+                Self::HighPitched((median - reach).max(TOP_SPEAKING_PITCH)..(median + reach + 1).min(PITCHES))
+            }
+            _ if (0..ripples.len()).filter(has_twin).count() as f32 >= HELD_SHARE * ripples.len() as f32 => Self::Held,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn ceiling(mean: &[f32; EXAMPLE_BINS], (stretch, rise): (f32, f32)) -> [f32; EXAMPLE_BINS] {
+    array::from_fn(|bin| {
+        let (low, high) = ((bin as f32 / stretch).ceil() as usize, (bin as f32 * stretch) as usize);
+        // Positive floats order as their bits do, and integers have a vector maximum.
+        let most = mean[low..=high.min(EXAMPLE_BINS - 1)].iter().map(|share| share.to_bits()).max();
+        rise * f32::from_bits(most.unwrap_or(0))
+    })
+}
