@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use hushmark_engine::{Denoiser, Edit, Event, Frame, Room, Settings, StateId};
 
 use crate::audio::{Reader, extension};
@@ -63,7 +63,10 @@ fn teach(input: &Path, room: &mut Room, settings: Settings) -> Result<Vec<StateI
     denoiser.process_watched(&mut silence, &Settings { freeze: true, ..settings }, &mut note);
     room.clone_from(denoiser.room());
 
-    ensure!(!events.contains(&Event::LessonTooShort), "it is too short, or silent, and taught nothing");
+    let refusal = events.iter().find(|event| matches!(event, Event::LessonTooShort | Event::LessonLikeVoice));
+    if let Some(cause) = refusal.and_then(warning_about) {
+        bail!(cause);
+    }
     reader.warnings().iter().for_each(|warning| console::warning(input, warning));
     events.iter().filter_map(warning_about).for_each(|warning| console::warning(input, warning));
     Ok(events.iter().filter_map(|event| if let Event::Taught { id, .. } = event { Some(*id) } else { None }).collect())
@@ -72,8 +75,8 @@ fn teach(input: &Path, room: &mut Room, settings: Settings) -> Result<Vec<StateI
 /// What the user should be told of an event, if anything.
 pub fn warning_about(event: &Event) -> Option<&'static str> {
     match event {
-        Event::LessonLikeVoice => Some("the lesson seems to be the speaker's own voice, which may now be harmed"),
-        Event::LessonTooShort => Some("the lesson was too short, or silent, and taught nothing"),
+        Event::LessonLikeVoice => Some("the lesson seems to be the speaker's own voice, so nothing was taught"),
+        Event::LessonTooShort => Some("the lesson was too short, or silent, so nothing was taught"),
         Event::Full => Some("a sound got no state, because every state is locked, taught or kept"),
         _ => None,
     }

@@ -11,8 +11,10 @@ pub const CHUNK_HEADER_BYTES: u64 = 8;
 pub const NO_SIZE: u64 = u32::MAX as u64;
 /// Far more than any program writes; it keeps a walk through garbage short.
 const MAX_CHUNKS: usize = 10_000;
-/// Zeros up to this length after the audio fill a disk sector or cluster; more are a recording of silence.
-const MAX_FILLER_BYTES: u64 = 128 << 10;
+/// One byte repeated up to this length after the audio fills a disk cluster; more is a recording of silence.
+const MAX_FILLER_BYTES: u64 = 16 << 20;
+/// Anything this short after the audio is some program's scrap. Recorders write far more between header updates.
+const MAX_SCRAP_BYTES: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -213,12 +215,12 @@ impl Walker<'_> {
         Ok(if lacks_pad { end } else { end + 1 })
     }
 
-    /// Whether the rest of the file is a tag, filler or a scrap of a chunk.
+    /// Whether the rest of the file is a tag, filler or a scrap.
     fn is_trailer(&mut self, at: u64, len: u64) -> Result<bool> {
         let rest = self.source.peek(at, MAX_FILLER_BYTES)?;
         let is_tag = [&b"ID3"[..], b"TAG", b"APETAGEX"].iter().any(|tag| rest.starts_with(tag));
         let is_filler = len - at <= MAX_FILLER_BYTES && rest.iter().all(|&byte| byte == rest[0]);
-        Ok(is_tag || is_filler || len - at < CHUNK_HEADER_BYTES)
+        Ok(is_tag || is_filler || len - at <= MAX_SCRAP_BYTES)
     }
 }
 

@@ -89,6 +89,11 @@ pub fn is_audio(path: &Path) -> bool {
     Container::named_by(path).is_some() || matches!(extension(path).as_str(), "mp3" | "ogg" | "oga" | "m4a")
 }
 
+/// Whether the name is that of a recording that cannot be read, and must not be passed by in silence.
+pub fn is_unreadable_audio(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "w64" | "caf" | "aac" | "opus" | "wma" | "wv" | "ape" | "au" | "sd2")
+}
+
 /// In lower case, since recorders write `.WAV`; empty if there is none.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

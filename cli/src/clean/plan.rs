@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use walkdir::WalkDir;
 
 use super::Args;
-use crate::audio::{Container, extension, is_audio, is_hidden, is_standard_stream};
+use crate::audio::{Container, extension, is_audio, is_hidden, is_standard_stream, is_unreadable_audio};
 use crate::output::{Inputs, cannot_write, resolve};
 
 /// In the name of an extra output, this stands for the name of each cleaned file.
@@ -47,7 +47,7 @@ impl Job {
 #[derive(Default)]
 pub struct Plan {
     pub jobs: Vec<Job>,
-    /// Folders that could not be read, or held no audio. They fail without stopping the rest.
+    /// What was found wrong in the folders. These fail without stopping the rest.
     pub failures: Vec<(PathBuf, anyhow::Error)>,
 }
 
@@ -90,8 +90,12 @@ impl Plan {
                 Ok(entry) if entry.file_type().is_file() && is_audio(entry.path()) => {
                     self.jobs.push(naming.job(entry.path(), &name.join(entry.path().strip_prefix(folder)?))?);
                 }
+                Ok(entry) if entry.file_type().is_file() && is_unreadable_audio(entry.path()) => {
+                    self.failures
+                        .push((entry.into_path(), anyhow!("audio of this type cannot be read; convert it first")));
+                }
                 Ok(_) => {}
-                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(is_stray_link) => {}
                 Err(error) => {
                     let path = error.path().unwrap_or(folder).to_owned();
                     self.failures.push((path, error.into_io_error().map_or(anyhow!("it cannot be read"), Into::into)));
@@ -162,6 +166,11 @@ fn is_folder(path: &Path) -> bool {
     let looks_like_one =
         path.to_string_lossy().ends_with(is_separator) || (path.extension().is_none() && !path.exists());
     !is_standard_stream(path) && (path.is_dir() || looks_like_one)
+}
+
+/// A link that leads nowhere matters only if it is named like a recording.
+fn is_stray_link(path: &Path) -> bool {
+    path.is_symlink() && !path.exists() && !is_audio(path)
 }
 
 fn has_placeholder(path: &Path) -> bool {

@@ -54,8 +54,10 @@ fn results_do_not_depend_on_threads_or_company() {
 }
 
 #[test]
-fn a_folder_without_audio_is_an_error() {
+fn a_folder_without_readable_audio_is_an_error() {
     let desk = Desk::new();
     desk.write("in/notes.txt", "");
     desk.refuses("clean in -o out", "in: there are no audio files");
+    desk.write("in/long.w64", "riff");
+    desk.refuses("clean in -o out", "long.w64: audio of this type cannot be read");
 }

@@ -87,7 +87,8 @@ fn unusual_layouts_pass_unchanged() {
     assert_passes_unchanged("format-last.wav", &riff(&[&audio, &plain_format()]));
     assert_passes_unchanged("no-pad.wav", &riff(&[&note[..11], &plain_format(), &note[..11], &audio]));
     assert_passes_unchanged("empty-then-tag.wav", &riff(&[&plain_format(), &chunk(b"data", &[]), &note]));
-    assert_passes_unchanged("sector.wav", &[take(1), vec![0; 52]].concat());
+    assert_passes_unchanged("sector.wav", &[take(1), vec![0; 5000]].concat());
+    assert_passes_unchanged("scrap.wav", &[take(1), random_bytes(100, 2)].concat());
 
     let form_size = 4 + 36 + 24 + 2008 + note.len() as u64;
     let ds64 = chunk(b"ds64", &[&[form_size, 2000, 1000].map(u64::to_le_bytes).concat()[..], &[0; 4]].concat());
