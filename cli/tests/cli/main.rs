@@ -7,4 +7,5 @@ mod damage;
 mod formats;
 mod pipes;
 mod safety;
+mod states;
 mod support;

@@ -1,0 +1,136 @@
+//! Teaching, keeping, sharing and editing states.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const BEEP_STARTS_S: [f32; 2] = [2.15, 5.15];
+
+/// Speech over hiss, with a beep in each of its pauses.
+fn desk_with_beeps() -> Desk {
+    let mut samples = with_hiss(&speech(), 1);
+    for start_s in BEEP_STARTS_S {
+        samples[at(start_s)..].iter_mut().zip(tone(1200.0, 0.5)).for_each(|(sample, beep)| *sample += beep);
+    }
+    let desk = Desk::new();
+    desk.write("in.wav", float_wav(&[&samples]));
+    desk
+}
+
+/// Teaches two tones that come and go over a little hiss, as `low` and `high`.
+fn teach_two(desk: &Desk) {
+    for (name, frequency_hz) in [("low", 1200.0), ("high", 4000.0)] {
+        let lesson = [vec![0.0; at(0.7)], tone(frequency_hz, 0.7)].concat().repeat(2);
+        desk.write(&format!("{name}.wav"), float_wav(&[&with_hiss(&lesson, 2)]));
+    }
+    desk.run("learn low.wav -o set.room --name low");
+    desk.run("learn high.wav -o set.room --name high --room set.room --force");
+}
+
+fn listed(desk: &Desk, field: &str) -> Vec<Value> {
+    let rows: Vec<Value> = serde_json::from_str(&desk.run("room list set.room --json")).unwrap();
+    rows.iter().map(|row| row[field].clone()).collect()
+}
+
+fn change_db(desk: &Desk, output: &str, from_s: f32, to_s: f32) -> f32 {
+    let level = |name| level_db(&desk.samples(name)[at(from_s)..at(to_s)]);
+    level(output) - level("in.wav")
+}
+
+#[test]
+fn the_timeline_has_a_row_per_occurrence_and_names_stay_text() {
+    let desk = desk_with_beeps();
+    desk.run("clean in.wav -o first.wav --save-room set.room");
+    desk.run("room rename set.room 2 =1+1,~\"beep\"");
+    desk.run("clean in.wav -o out.wav --room set.room --timeline rows.csv");
+    desk.run("clean in.wav -o out.wav --room set.room --timeline labels.txt --force");
+
+    let (rows, labels) = (desk.text("rows.csv"), desk.text("labels.txt"));
+    assert_eq!(rows.lines().next(), Some("start_s,end_s,state,name"));
+    assert_eq!((rows.lines().count(), labels.lines().count()), (3, 2), "{rows}");
+    for ((row, label), start_s) in rows.lines().skip(1).zip(labels.lines()).zip(BEEP_STARTS_S) {
+        let cells: Vec<_> = row.splitn(3, ',').collect();
+        assert!((cells[0].parse::<f32>().unwrap() - start_s).abs() < 0.1, "{row}");
+        assert_eq!(cells[2], r#"2,"'=1+1, ""beep""""#);
+        assert_eq!(label, format!("{}\t{}\t=1+1, \"beep\"", cells[0], cells[1]));
+    }
+}
+
+#[test]
+fn a_state_is_kept_or_soloed_by_name_or_number() {
+    let desk = desk_with_beeps();
+    teach_two(&desk);
+    desk.run("clean in.wav -o plain.wav --room set.room");
+    desk.run("clean in.wav -o named.wav --room set.room --keep LOW");
+    desk.run("clean in.wav -o numbered.wav --room set.room --keep 2=100%");
+    desk.run("clean in.wav -o solo.wav --room set.room --solo low");
+    assert!(desk.read("named.wav") == desk.read("numbered.wav"));
+    assert!(change_db(&desk, "plain.wav", 2.25, 2.6) < -20.0);
+    for output in ["named.wav", "solo.wav"] {
+        assert!(change_db(&desk, output, 2.25, 2.6) > -3.0, "{output}");
+        assert!(change_db(&desk, output, 8.2, 8.45) < -15.0, "{output}");
+    }
+    desk.warns("clean in.wav -o none.wav --solo doorbell", "it has no state called \"doorbell\"");
+    assert!(level_db(&desk.samples("none.wav")) < -120.0);
+}
+
+#[test]
+fn a_stretch_of_the_file_can_be_the_lesson() {
+    let desk = desk_with_beeps();
+    desk.run("clean in.wav -o out.wav --learn 0:02.2..0:02.65 --save-room set.room");
+    assert!(listed(&desk, "taught")[1..].contains(&true.into()));
+    desk.warns("clean in.wav -o voice.wav --learn 2.7..5", "the speaker's own voice");
+    desk.refuses("clean in.wav -o late.wav --learn 1:00..1:05", "--learn starts after its end, which is at 0:08.5");
+}
+
+#[test]
+fn a_lesson_of_silence_or_of_speech_is_refused() {
+    let desk = desk_with_beeps();
+    desk.write("silence.wav", float_wav(&[&vec![0.0; at(1.0)]]));
+    desk.refuses("learn silence.wav -o set.room", "silence.wav: the lesson was too short, or silent");
+    desk.refuses("learn in.wav -o set.room", "the speaker's own voice");
+}
+
+#[test]
+fn the_likeliest_room_of_a_folder_is_used() {
+    let desk = desk_with_beeps();
+    let hiss = with_hiss(&vec![0.0; at(2.0)], 3);
+    let rumble: Vec<f32> = hiss.windows(12).map(|window| window.iter().sum::<f32>() / 4.0).collect();
+    for (name, noise) in [("car", &rumble), ("office", &hiss), ("van", &rumble)] {
+        desk.write("noise.wav", float_wav(&[noise]));
+        desk.run(&format!("learn noise.wav -o rooms/{name}.room"));
+    }
+    desk.write("rooms/._car.room", "resource fork");
+    assert!(desk.run("clean in.wav -o chosen.wav --room rooms").contains("office.room"));
+    desk.run("clean in.wav -o given.wav --room rooms/office.room");
+    assert!(desk.read("chosen.wav") == desk.read("given.wav"));
+}
+
+#[test]
+fn a_room_file_can_be_edited() {
+    let desk = Desk::new();
+    teach_two(&desk);
+    assert_eq!(listed(&desk, "name"), ["ambience", "low", "high"]);
+    desk.run("room rename set.room low Téléphone");
+    desk.run("room lock set.room téléphone");
+    assert_eq!(listed(&desk, "locked"), [false, true, false]);
+    desk.refuses("room merge set.room 3 2", "set.room: a locked state cannot be merged");
+    desk.refuses("room forget set.room 5", "set.room: it has no state 5");
+    desk.run("room unlock set.room 2");
+    desk.run("room merge set.room high 2");
+    assert_eq!(listed(&desk, "name"), ["ambience", "Téléphone"]);
+    desk.run("room forget set.room 2");
+    assert_eq!(listed(&desk, "name"), ["ambience"]);
+    desk.run("room forget set.room --all");
+    assert_eq!(listed(&desk, "heard_s"), [0.0]);
+}
+
+#[test]
+fn a_damaged_room_is_refused_before_anything_is_written() {
+    let desk = desk_with_beeps();
+    desk.run("clean in.wav -o out.wav --one-pass --save-room set.room");
+    let room = desk.read("set.room");
+    desk.write("cut.room", &room[..room.len() / 2]);
+    desk.refuses("clean in.wav -o new.wav --room cut.room", "cut.room: ");
+    desk.refuses("room lock in.wav 1", "in.wav: this is not a Hushmark room");
+}
