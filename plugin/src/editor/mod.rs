@@ -9,6 +9,7 @@ mod presets;
 mod resize;
 mod scene;
 mod status;
+mod teardown;
 mod theme;
 mod widgets;
 mod window;

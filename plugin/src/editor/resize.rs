@@ -14,6 +14,8 @@ use nice_plug::prelude::{ParentWindowHandle, nice_warn};
 use nice_plug_egui::EguiEditorHandle;
 use nice_plug_egui::baseview::{Error, Window};
 
+use super::teardown::Waiter;
+
 pub fn channel(host: HostMethods) -> (Asker, Courier) {
     let size = Arc::new(AtomicCell::new(None));
     (Asker { size: size.clone(), caller: host.main_thread_caller }, Courier { size, host: host.callbacks.into() })
@@ -53,39 +55,40 @@ impl Courier {
 pub struct Handle(pub EguiEditorHandle);
 
 impl EditorHandle for Handle {
-    type Window = (Window, Option<Courier>);
+    /// Dropped in this order, so the window is told to close before it is waited for.
+    type Window = (Window, Option<Courier>, Option<Waiter>);
     type Error = Error;
 
-    fn host_main_thread_callback(&self, (window, courier): &Self::Window) {
+    fn host_main_thread_callback(&self, (window, courier, _): &Self::Window) {
         self.0.host_main_thread_callback(window);
         courier.iter().for_each(|courier| courier.deliver(window.size().scale_factor));
     }
 
-    fn run_until_closed((window, _): Self::Window) -> Result<(), Error> {
+    fn run_until_closed((window, ..): Self::Window) -> Result<(), Error> {
         EguiEditorHandle::run_until_closed(window)
     }
 
-    fn set_parent(&self, parent: ParentWindowHandle, (window, _): &Self::Window) -> Result<(), Error> {
+    fn set_parent(&self, parent: ParentWindowHandle, (window, ..): &Self::Window) -> Result<(), Error> {
         self.0.set_parent(parent, window)
     }
 
-    fn show(&self, (window, _): &Self::Window) -> Result<(), Error> {
+    fn show(&self, (window, ..): &Self::Window) -> Result<(), Error> {
         self.0.show(window)
     }
 
-    fn hide(&self, (window, _): &Self::Window) -> Result<(), Error> {
+    fn hide(&self, (window, ..): &Self::Window) -> Result<(), Error> {
         self.0.hide(window)
     }
 
-    fn set_size(&self, size: NativeSize<u32>, (window, _): &Self::Window) -> Result<(), Error> {
+    fn set_size(&self, size: NativeSize<u32>, (window, ..): &Self::Window) -> Result<(), Error> {
         self.0.set_size(size, window)
     }
 
-    fn adjust_size(&self, size: NativeSize<u32>, (window, _): &Self::Window) -> Option<NativeSize<u32>> {
+    fn adjust_size(&self, size: NativeSize<u32>, (window, ..): &Self::Window) -> Option<NativeSize<u32>> {
         self.0.adjust_size(size, window)
     }
 
-    fn set_fallback_scale_factor(&self, scale: f64, (window, _): &Self::Window) -> Result<(), Error> {
+    fn set_fallback_scale_factor(&self, scale: f64, (window, ..): &Self::Window) -> Result<(), Error> {
         self.0.set_fallback_scale_factor(scale, window)
     }
 

@@ -15,8 +15,11 @@ use nice_plug_egui::{EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, Repa
 
 use super::View;
 use super::resize::{self, Asker, Handle};
+use super::teardown::{self, Tether};
 use crate::geometry::Geometry;
 use crate::shared::Shared;
+
+const ON_X11: bool = cfg!(not(any(windows, target_os = "macos")));
 
 /// nice-plug-egui fixes its size and keeps its app when the plugin is created, before any project is loaded.
 /// This builds both anew at each opening, so a saved size applies and a closed editor holds no memory.
@@ -44,11 +47,13 @@ impl Editor for Window {
         mut host: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
         let geometry = *self.shared.geometry.lock();
-        let (asker, courier) = host.take_if(|_| cfg!(target_os = "linux")).map(resize::channel).unzip();
+        let (asker, courier) = host.take_if(|_| ON_X11).map(resize::channel).unzip();
+        let (tether, waiter) = ON_X11.then(teardown::tether).unzip();
         let app = App {
             view: View::new(self.shared.clone(), host_context.clone()),
             system_scale: self.system_scale.clone(),
             asker,
+            tether,
             opening_size: vec2(geometry.width, geometry.height),
         };
         let SpawnedEditor { handle, window } = nice_plug_egui::create_egui_editor(
@@ -59,7 +64,7 @@ impl Editor for Window {
         )
         .ok_or("the editor could not be created")?
         .spawn(parent, wait_for_parent, fallback_scale_factor, host_context, host)?;
-        Ok(SpawnedEditor { handle: Handle(handle), window: (window, courier) })
+        Ok(SpawnedEditor { handle: Handle(handle), window: (window, courier, waiter) })
     }
 
     fn size(&self) -> NativeSize<u32> {
@@ -76,11 +81,13 @@ struct App {
     view: View,
     system_scale: Arc<AtomicF64>,
     asker: Option<Asker>,
+    tether: Option<Tether>,
     opening_size: Vec2,
 }
 
 impl NiceEguiApp for App {
     fn build(&mut self, context: Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
+        self.tether.take().into_iter().for_each(Tether::tie_to_this_thread);
         View::install(&context);
         Ok(())
     }
