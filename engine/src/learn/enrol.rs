@@ -4,14 +4,14 @@ use std::array;
 
 use arrayvec::ArrayVec;
 
-use super::glimpse::{TOP_SPEAKING_PITCH, over_floor, quartiles};
+use super::glimpse::{TOP_SPEAKING_PITCH, TOP_USUAL_PITCH, over_floor, quartiles};
 use super::lesson::{Lesson, MOST_SAMPLES, Sample};
 use super::sources::{Sound, Sources, overlap};
 use crate::frame::{Event, Events};
 use crate::math::sum;
 use crate::noise::NoiseModel;
 use crate::room::{AMBIENCE, Examples, Shape, State};
-use crate::spectrum::TINY_POWER;
+use crate::spectrum::{TINY_POWER, frames};
 
 /// About an eighth of a second.
 const LEAST_FRAMES: u64 = 8;
@@ -21,6 +21,8 @@ const KNOWN_OVERLAPS: (f32, f32) = (0.88, 0.6);
 const PHASE_SHARE: f32 = 0.1;
 /// A sound may pass for a voice if this share of its samples has a pitch, or did pass in the lesson.
 const VOICE_LIKE_SHARE: f32 = 0.2;
+/// At a speaking pitch, a sound no longer than this may be one word, and a veto on it would delete its vowels.
+const WORD_FRAMES: f32 = frames(0.75);
 /// Speech: this share of the samples passes at a speaking pitch, whose quartiles are this many quarter tones apart.
 const SPOKEN_SHARE: f32 = 0.3;
 const SPOKEN_PITCH_STEPS: usize = 3;
@@ -51,9 +53,10 @@ pub fn enrol(lesson: &mut Lesson, noise: &mut NoiseModel, events: &mut Events) {
 /// Someone talking is a voice to the speech model, at a speaking pitch that does not hold still.
 fn is_speech<'a>(samples: impl Iterator<Item = &'a Sample> + Clone) -> bool {
     let pitches = samples.clone().filter(|sample| sample.passed).filter_map(|sample| sample.pitch);
-    let mut pitches: ArrayVec<usize, MOST_SAMPLES> = pitches.filter(|&pitch| pitch <= TOP_SPEAKING_PITCH).collect();
+    let mut pitches: ArrayVec<usize, MOST_SAMPLES> = pitches.collect();
     pitches.len() as f32 > SPOKEN_SHARE * samples.count() as f32
-        && quartiles(&mut pitches).is_some_and(|[low, _, high]| high - low >= SPOKEN_PITCH_STEPS)
+        && quartiles(&mut pitches)
+            .is_some_and(|[low, median, high]| median <= TOP_USUAL_PITCH && high - low >= SPOKEN_PITCH_STEPS)
 }
 
 fn state_of(sound: &Sound, sources: &Sources, noise: &NoiseModel) -> State {
@@ -71,7 +74,9 @@ fn state_of(sound: &Sound, sources: &Sources, noise: &NoiseModel) -> State {
 
     let samples = sources.samples(sound);
     let voice_like = samples.clone().filter(|sample| sample.passed || sample.pitch.is_some());
-    if voice_like.count() as f32 > VOICE_LIKE_SHARE * samples.clone().count() as f32 {
+    let high = samples.clone().filter(|sample| sample.pitch > Some(TOP_SPEAKING_PITCH));
+    let least = VOICE_LIKE_SHARE * samples.clone().count() as f32;
+    if high.count() as f32 > least || (voice_like.count() as f32 > least && sound.frames > WORD_FRAMES) {
         let example = |sample: &Sample| Examples::quantise(&over_floor(&sample.power, &sources.base));
         state.examples = Examples::new(noise.room().bin_hz(), samples.map(example));
     }
@@ -79,11 +84,13 @@ fn state_of(sound: &Sound, sources: &Sources, noise: &NoiseModel) -> State {
 }
 
 fn teach_event(state: &State, noise: &mut NoiseModel, events: &mut Events) {
-    let known = noise.room().events().find(|(_, known)| {
+    let is_alike = |known: &State| {
         overlap(known.bands(), state.bands()) > KNOWN_OVERLAPS.0
             && overlap(known.spectrum(), state.spectrum()) > KNOWN_OVERLAPS.1
-    });
-    let place = match known.map(|(slot, _)| slot).and_then(|slot| Some((slot, noise.state_mut(slot)?))) {
+    };
+    let live = noise.room().events().find(|(_, known)| is_alike(known)).map(|(slot, _)| slot);
+    let slot = live.or_else(|| noise.recall(noise.room().remembered().iter().position(is_alike)?, events));
+    let place = match slot.and_then(|slot| Some((slot, noise.state_mut(slot)?))) {
         Some((slot, known)) if known.locked => {
             (known.taught, known.examples) = (true, known.examples.mixed_with(&state.examples));
             Some((slot, known.id()))

@@ -12,6 +12,10 @@ const SPEECH_MEAN: Shape = [
 ];
 const SPEECH_VARIANCE: f32 = 3.6;
 const SPEECH_CORRELATION: f32 = 0.8;
+/// A murmur, such as "m" or "oo", has all its power in the first bands, and steadily none from the eighth up.
+const MURMUR_MEAN: [f32; 8] = [-3.0, -1.3, -1.6, -2.7, -3.8, -5.0, -6.1, -7.4];
+const MURMUR_VARIANCE: [f32; 8] = [3.6, 3.6, 3.6, 3.6, 3.6, 2.7, 1.9, 1.0];
+const MURMUR_CORRELATION: f32 = 0.7;
 /// A sound varies more than its few examples show, so this share of the covariance of speech is added to theirs.
 const WIDENING: f32 = 0.4;
 
@@ -27,6 +31,13 @@ pub struct Envelope {
 impl Envelope {
     pub fn speech() -> Self {
         Self::new(SPEECH_MEAN, [SPEECH_VARIANCE; SHAPE_BANDS], [SPEECH_CORRELATION * SPEECH_VARIANCE; SHAPE_BANDS])
+    }
+
+    pub fn murmur() -> Self {
+        let [mean, variance]: [Shape; 2] =
+            [MURMUR_MEAN, MURMUR_VARIANCE].map(|low| array::from_fn(|band| low[band.min(low.len() - 1)]));
+        let with_below = |band: usize| MURMUR_CORRELATION * (variance[band] * variance[band.saturating_sub(1)]).sqrt();
+        Self::new(mean, variance, array::from_fn(with_below))
     }
 
     /// Takes at least one shape.

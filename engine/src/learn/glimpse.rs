@@ -26,7 +26,8 @@ const RIPPLE_REACH_BINS: usize = 8;
 const LOWEST_PITCH_HZ: f32 = 62.5;
 const STEPS_PER_OCTAVE: usize = 24;
 pub const PITCHES: usize = 4 * STEPS_PER_OCTAVE;
-/// 330 Hz. Adults seldom speak higher.
+/// Adults speak around a pitch under 300 Hz, and seldom pass 330 Hz.
+pub const TOP_USUAL_PITCH: usize = 54;
 pub const TOP_SPEAKING_PITCH: usize = 58;
 /// A comb starts at this share of its pitch, and its teeth fade above this frequency, so that no multiple wins.
 const COMB_START: f32 = 0.3;

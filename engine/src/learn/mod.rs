@@ -9,6 +9,7 @@ mod lesson;
 mod signature;
 mod sources;
 mod veto;
+mod watch;
 
 use std::sync::LazyLock;
 
@@ -52,6 +53,7 @@ impl Teacher {
     pub fn abandon_lesson(&mut self) {
         self.lesson.clear();
         self.learning = false;
+        self.reset();
     }
 
     /// Comes before every frame, silent or not. Ends the lesson in the first frame without Learn.

@@ -6,7 +6,9 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use super::envelope::Envelope;
-use super::glimpse::{COMBS, Fine, Glimpse, PITCHES, TOP_SPEAKING_PITCH, best_match, quartiles};
+use super::glimpse::{
+    COMBS, FIRST_BIN, Fine, Glimpse, PITCHES, TOP_SPEAKING_PITCH, TOP_USUAL_PITCH, best_match, quartiles,
+};
 use crate::math::{sum, vectorised};
 use crate::room::{EXAMPLE_BINS, Examples, MOST_EXAMPLES};
 use crate::spectrum::TINY_POWER;
@@ -16,12 +18,20 @@ const HELD_SHARE: f32 = 0.65;
 const HELD_LIKENESS: f32 = 0.8;
 /// A sound is pitched if this share of its examples is.
 const PITCHED_SHARE: f32 = 0.3;
+/// A tone with this share of its power under 700 Hz is too like a raised voice to be told by its pitch alone.
+const LOW_TONE_SHARE: f32 = 0.6;
+const LOW_TONE_BINS: usize = 23;
 /// Its pitch may stray this many interquartile ranges from the median, within these quarter tones.
 const PITCH_REACH: f32 = 1.5;
 const PITCH_REACH_STEPS: (f32, f32) = (3.0, 9.0);
 /// A held sound, and one that varies: how far each may move in frequency, and how far a bin may rise over its mean.
 const HELD_LEEWAY: (f32, f32) = (1.02, 8.0);
 const VARYING_LEEWAY: (f32, f32) = (1.36, 32.0);
+/// Noise fits some comb this well.
+const CHANCE_SALIENCE: f32 = 0.3;
+/// In fitting an example under a frame, no bin counts as more than this many times the example's.
+const FIT_RISE_RATIO: f32 = 2.0;
+const FIT_ROUNDS: usize = 6;
 
 /// What sets a sound apart from speech most surely.
 pub enum Kind {
@@ -48,9 +58,10 @@ pub struct Suspect {
     pub glimpse: Glimpse,
     /// The power that the speech model passes.
     pub passed: [f32; EXAMPLE_BINS],
-    /// How many bands of the shape lie under Nyquist, and their log density as speech.
+    /// How many bands of the shape lie under Nyquist, and their log density as speech and as a murmur.
     pub bands: usize,
     pub speech_nats: f32,
+    pub murmur_nats: f32,
 }
 
 /// A frame, set against a [`Signature`].
@@ -62,13 +73,24 @@ pub struct Likeness {
     pub foreign_db: f32,
     /// The cosine to the nearest example's ripple, or to the nearest comb.
     pub harmonics: f32,
+    /// For a high-pitched sound, how much better the comb of some speaking pitch fits.
+    pub rival: f32,
     /// For a held sound, the cosine to the nearest example's loudness.
     pub whole: f32,
 }
 
+/// The example whose ripple is most like a frame's, at the level at which it fits under that frame.
+pub struct Fit {
+    /// Of the frame's power.
+    pub shares: Fine,
+    pub power: f32,
+    /// The cosine between the ripples.
+    pub likeness: f32,
+}
+
 impl Signature {
-    /// `None` without examples.
-    pub fn new(examples: &Examples, bin_hz: f32) -> Option<Self> {
+    /// Takes at least one example.
+    pub fn new(examples: &Examples, bin_hz: f32) -> Self {
         let count = examples.frames().len();
         let (mut loudnesses, mut ripples) = (ArrayVec::new(), ArrayVec::new());
         let mut shapes = ArrayVec::<_, MOST_EXAMPLES>::new();
@@ -81,15 +103,15 @@ impl Signature {
             pitches.extend(glimpse.pitch());
             mean.iter_mut().zip(glimpse.shares).for_each(|(mean, share)| *mean += share / count as f32);
         }
-        (count > 0).then(|| {
-            let kind = Kind::of(&ripples, &mut pitches);
-            let ceiling = ceiling(&mean, if matches!(kind, Kind::Held) { HELD_LEEWAY } else { VARYING_LEEWAY });
-            Self { kind, envelope: Envelope::fit(&shapes), loudnesses, ripples, ceiling }
-        })
+        let kind = Kind::of(&ripples, &mut pitches, sum(&mean[..LOW_TONE_BINS]));
+        let ceiling = ceiling(&mean, if matches!(kind, Kind::Held) { HELD_LEEWAY } else { VARYING_LEEWAY });
+        Self { kind, envelope: Envelope::fit(&shapes), loudnesses, ripples, ceiling }
     }
 
     pub fn likeness(&self, frame: &Suspect) -> Likeness {
-        let Suspect { glimpse: frame, passed, bands, speech_nats } = frame;
+        let Suspect { glimpse: frame, passed, bands, speech_nats, murmur_nats } = frame;
+        // A hummed note is a murmur itself, and is told by its harmonics.
+        let speech_nats = if matches!(self.kind, Kind::Held) { *speech_nats } else { speech_nats.max(*murmur_nats) };
         let mut foreign = *passed;
         vectorised!(for (power, most) in foreign.iter_mut().zip(&self.ceiling) {
             *power = (*power - most * frame.power).max(0.0);
@@ -104,32 +126,45 @@ impl Signature {
                 let harmonics = best_match(&frame.ripple, &self.ripples).1;
                 Likeness { harmonics, whole: best_match(&frame.loudness, &self.loudnesses).1, ..likeness }
             }
-            Kind::HighPitched(pitches) => Likeness { harmonics: frame.salience(&COMBS[pitches.clone()]), ..likeness },
+            Kind::HighPitched(pitches) => {
+                let harmonics = frame.salience(&COMBS[pitches.clone()]);
+                let rival = frame.salience(&COMBS[..=TOP_USUAL_PITCH]) - harmonics.max(CHANCE_SALIENCE);
+                Likeness { harmonics, rival: rival.max(0.0), ..likeness }
+            }
             Kind::Other => likeness,
         }
     }
 
-    /// The power, on a scale of its own, of the example whose ripple is most like a frame's, and their cosine.
-    pub fn nearest_example(&self, frame: &Glimpse) -> (Fine, f32) {
-        let (example, cosine) = best_match(&frame.ripple, &self.ripples);
-        (self.loudnesses[example].map(|loudness| loudness.powi(4)), cosine)
+    pub fn fit(&self, frame: &Glimpse) -> Fit {
+        let (example, likeness) = best_match(&frame.ripple, &self.ripples);
+        let template = self.loudnesses[example].map(|loudness| loudness.powi(4));
+        let scale = 1.0 / sum(&template);
+        // Bins in which a voice rises over the example count as if it did not.
+        let refit = |share: f32, _| {
+            let bins = frame.shares[FIRST_BIN..].iter().zip(template);
+            bins.map(|(heard, template)| heard.min(FIT_RISE_RATIO * share * scale * template)).sum()
+        };
+        let share = (0..FIT_ROUNDS).fold(1.0, refit);
+        Fit { shares: template.map(|power| share * scale * power), power: share * frame.power + TINY_POWER, likeness }
     }
 }
 
 impl Kind {
-    fn of(ripples: &[Fine], pitches: &mut [usize]) -> Self {
+    fn of(ripples: &[Fine], pitches: &mut [usize], low_share: f32) -> Self {
         let has_twin = |index: &usize| {
             let others = [&ripples[..*index], &ripples[index + 1..]];
             others.iter().any(|others| best_match(&ripples[*index], others).1 > HELD_LIKENESS)
         };
         let pitched = pitches.len() as f32 >= PITCHED_SHARE * ripples.len() as f32;
+        let held = (0..ripples.len()).filter(has_twin).count() as f32 >= HELD_SHARE * ripples.len() as f32;
         match quartiles(pitches) {
+            _ if held && low_share > LOW_TONE_SHARE => Self::Held,
             Some([low, median, high]) if pitched && median > TOP_SPEAKING_PITCH => {
                 let reach =
                     (PITCH_REACH * (high - low) as f32).clamp(PITCH_REACH_STEPS.0, PITCH_REACH_STEPS.1) as usize;
                 Self::HighPitched((median - reach).max(TOP_SPEAKING_PITCH)..(median + reach + 1).min(PITCHES))
             }
-            _ if (0..ripples.len()).filter(has_twin).count() as f32 >= HELD_SHARE * ripples.len() as f32 => Self::Held,
+            _ if held => Self::Held,
             _ => Self::Other,
         }
     }

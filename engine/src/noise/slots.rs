@@ -85,6 +85,12 @@ impl NoiseModel {
         Some((slot, self.room.admit(slot, state)))
     }
 
+    /// Gives a remembered state a slot again, unless every slot is pinned.
+    pub fn recall(&mut self, index: usize, events: &mut Events) -> Option<usize> {
+        let state = self.has_room().then(|| self.room.take_remembered(index))?;
+        self.free_slot(events).inspect(|&slot| self.room.reinstate(slot, &state))
+    }
+
     /// For a lesson to change a state that is already there.
     pub fn state_mut(&mut self, slot: usize) -> Option<&mut State> {
         self.room.state_mut(slot)

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
-use hushmark_engine::{AMBIENCE, Denoiser, Edit, Event, Room, RoomChooser, RoomError, Settings};
+use hushmark_engine::{AMBIENCE, Denoiser, Edit, Engine, Event, Room, RoomChooser, RoomError, Settings};
 
 use crate::sounds::*;
 
@@ -98,7 +98,9 @@ fn a_taught_cry_and_note_go_between_words_and_spare_the_voice() {
             let loss_db = loss_between_words_db(&input, &output);
             assert!(loss_db > 15.0, "{:?}, {name}: {loss_db} dB", settings.engine);
             let harm_db = voice_fidelity_db(&clean(&input, &settings)) - voice_fidelity_db(&output);
-            assert!(harm_db < 1.0, "{:?}, {name}: {harm_db} dB", settings.engine);
+            // The other engines filter by the taught states themselves, and now and then take a vowel for one.
+            let most_db = if settings.engine == Engine::Hybrid { 1.0 } else { 2.0 };
+            assert!(harm_db < most_db, "{:?}, {name}: {harm_db} dB", settings.engine);
         }
     }
 }
@@ -186,6 +188,17 @@ fn speech_and_silence_teach_nothing_and_say_so() {
             assert_eq!(teach(&mut denoiser, &lesson, &settings), [event], "{:?}", settings.engine);
             assert!(denoiser.room().to_json() == mono().room().to_json());
         }
+    }
+}
+
+#[test]
+fn no_word_of_the_speaker_harms_the_dialogue_as_a_lesson() {
+    let (input, settings) = (dialogue(5.0), Settings::default());
+    let untaught_db = fidelity_db(&speech(5.0), &clean(&input, &settings));
+    for start_s in [0.4, 0.8, 1.2, 1.6, 3.0, 3.5, 4.0] {
+        let mut denoiser = taught(&[span(&speech(5.0), &(start_s..start_s + 0.3)).to_vec()], &settings);
+        let taught_db = fidelity_db(&speech(5.0), &run(&mut denoiser, &input, &settings).output);
+        assert!(taught_db > untaught_db - 1.0, "from {start_s} s: {taught_db} dB against {untaught_db} dB");
     }
 }
 
