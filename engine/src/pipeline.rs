@@ -91,7 +91,7 @@ impl Pipeline {
             self.opinion.clear();
             speech.observe(power, &self.noise, &mut self.opinion);
             self.teacher.hear(power, &self.noise, &controls, &mut self.opinion);
-            self.noise.step(power, &self.opinion, speech, &self.teacher.restrain(&controls), &mut self.events);
+            self.noise.step(power, &self.opinion, &self.teacher.restrain(&controls), &mut self.events);
             speech.suppress(power, &self.noise, &mut self.gain);
             self.teacher.suppress(&mut self.gain);
             self.residual.follow(&self.noise, &self.events, &controls.keep);

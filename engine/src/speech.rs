@@ -2,7 +2,7 @@
 
 use crate::bands::{BANDS, Bands};
 use crate::math::{dot, sum, vectorised};
-use crate::noise::{Evidence, NoiseModel, Proposal};
+use crate::noise::NoiseModel;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 
 /// What a speech model makes of one frame.
@@ -11,7 +11,7 @@ pub struct Opinion {
     pub speech: Spectrum,
     /// Per band, how far the noise model may rely on that, from 0 to 1.
     pub confidence: Bands,
-    /// A sound that is over before the Z-test could notice it.
+    /// A new sound that the model found by its own likelihood. It skips the Z-test, and no other test.
     pub nominee: Option<Nominee>,
 }
 
@@ -39,18 +39,10 @@ impl Opinion {
     }
 }
 
-/// Each frame that is not silence goes through `observe`, any number of `score`s, and `suppress`.
+/// Each frame that is not silence goes through `observe`, the noise model, and `suppress`.
 pub trait SpeechModel: Send {
     /// Tells speech from noise. `noise` stands as the last frame left it.
     fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion);
-
-    /// The log likelihood of a recent frame, were its noise as proposed. Only differences within a frame count.
-    ///
-    /// A model that wants more of a frame than its evidence stores that under [`NoiseModel::coming_index`] in
-    /// `observe`, and finds it again under [`Evidence::index`].
-    fn score(&self, frame: &Evidence, noise: &Proposal) -> f32 {
-        frame.log_likelihood(noise)
-    }
 
     /// Writes the amplitude gain that leaves only the speech. `noise` has now taken in this frame.
     fn suppress(&mut self, power: &Spectrum, noise: &NoiseModel, gain: &mut Spectrum);

@@ -9,7 +9,6 @@ use crate::bands::{BANDS, Bands};
 use crate::math::{dot, ramp, vectorised};
 use crate::room::{Room, State};
 use crate::spectrum::BINS;
-use crate::speech::SpeechModel;
 
 /// A new state averages this many of the worst frames, down to this share of the worst misfit.
 const SEED_FRAMES: usize = 10;
@@ -35,7 +34,6 @@ const RECALL_SHARE: f32 = 0.7;
 pub struct Trial<'a> {
     pub room: &'a Room,
     pub recent: &'a Recent,
-    pub speech: &'a dyn SpeechModel,
     pub speech_level: &'a SpeechLevel,
 }
 
@@ -97,10 +95,7 @@ impl Trial<'_> {
     fn gain_nats(&self, state: &State, frames: &Frames) -> f32 {
         let proposals = Proposal::levels(self.room.ambience(), state);
         let gain = |(frame, fit): &&(Evidence, Fit)| {
-            proposals
-                .iter()
-                .map(|noise| self.speech.score(frame, noise) - fit.verdict.log_likelihood)
-                .fold(0.0, f32::max)
+            proposals.iter().map(|noise| frame.log_likelihood(noise) - fit.verdict.log_likelihood).fold(0.0, f32::max)
         };
         frames.iter().map(gain).sum()
     }

@@ -25,8 +25,6 @@ const INDEPENDENT_SHARE: f32 = 0.3;
 /// One frame, split into speech and noise.
 #[derive(Clone)]
 pub struct Evidence {
-    /// Its place among the last [`RECENT_FRAMES`](super::RECENT_FRAMES).
-    pub index: usize,
     /// Per bin, the power that is not speech.
     pub noise: Spectrum,
     /// Per bin, 1 where that is surely noise.
@@ -53,7 +51,7 @@ pub struct Proposal {
 impl Evidence {
     pub const fn new() -> Self {
         let (bins, bands) = ([0.0; BINS], [0.0; BANDS]);
-        Self { index: 0, noise: bins, mask: bins, log_noise: bands, log_ceiling: bands, trust: bands }
+        Self { noise: bins, mask: bins, log_noise: bands, log_ceiling: bands, trust: bands }
     }
 
     /// Only the first `live_bands` lie wholly under Nyquist; the rest say nothing.

@@ -3,7 +3,6 @@
 use super::evidence::{EVENT_LEVELS, Evidence, Proposal};
 use crate::math::{argmax, dot, exp, sum};
 use crate::room::{AMBIENCE, Matrix, Room, SLOTS};
-use crate::speech::SpeechModel;
 
 /// Floors on a state's likelihood against the best, and on its probability, so that no product turns denormal.
 const LEAST_LOG_LIKELIHOOD: f32 = -30.0;
@@ -38,14 +37,14 @@ impl Belief {
     }
 
     /// Also returns the posterior of each transition into the frame.
-    pub fn advance(&mut self, room: &Room, frame: &Evidence, speech: &dyn SpeechModel) -> (Verdict, Matrix) {
+    pub fn advance(&mut self, room: &Room, frame: &Evidence) -> (Verdict, Matrix) {
         let ambience = room.ambience();
         let mut scores = [[f32::MIN; EVENT_LEVELS.len()]; SLOTS];
-        scores[AMBIENCE].fill(speech.score(frame, &Proposal::ambience(ambience)));
+        scores[AMBIENCE].fill(frame.log_likelihood(&Proposal::ambience(ambience)));
         let mut best_shapes = [0; SLOTS];
         for (slot, event) in room.events() {
             for (index, shape) in event.shapes().enumerate() {
-                let levels = EVENT_LEVELS.map(|level| speech.score(frame, &Proposal::event(ambience, &shape, level)));
+                let levels = EVENT_LEVELS.map(|level| frame.log_likelihood(&Proposal::event(ambience, &shape, level)));
                 if greatest(&levels) > greatest(&scores[slot]) {
                     (scores[slot], best_shapes[slot]) = (levels, index);
                 }

@@ -24,7 +24,7 @@ use crate::math::vectorised;
 use crate::room::{AMBIENCE, Room, SLOTS};
 use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum, frames};
-use crate::speech::{Opinion, SpeechModel};
+use crate::speech::Opinion;
 
 /// An event that is less likely than this adds nothing to the estimate.
 const LEAST_POSTERIOR: f32 = 1e-6;
@@ -91,20 +91,13 @@ impl NoiseModel {
         self.update_estimate();
     }
 
-    /// For when the speech model that could rescore them has gone.
+    /// For when another speech model has taken over, which splits frames differently.
     pub fn forget_recent_frames(&mut self) {
         self.recent.clear();
     }
 
     /// Takes one frame that is not silence.
-    pub fn step(
-        &mut self,
-        power: &Spectrum,
-        opinion: &Opinion,
-        speech: &dyn SpeechModel,
-        controls: &Settings,
-        events: &mut Events,
-    ) {
+    pub fn step(&mut self, power: &Spectrum, opinion: &Opinion, controls: &Settings, events: &mut Events) {
         let (live_bins, memory_frames) = (self.live_bins, frames(controls.adaptation_s));
         // A state learns from a frame only once no new state has claimed it, or it would absorb every new sound.
         // This is the fixed lag of Bai, section 3.4.5.
@@ -115,7 +108,7 @@ impl NoiseModel {
         self.speech_level.follow(power, &opinion.speech);
         self.recent.advance().weigh(power, opinion, self.speech_level.power, self.live_bands);
         let frame = self.recent.newest();
-        let (verdict, transitions) = self.belief.advance(&self.room, frame, speech);
+        let (verdict, transitions) = self.belief.advance(&self.room, frame);
         let mut fit = Fit::new(frame, verdict);
         fit.learned = self.lifecycle.is_newborn(verdict.slot);
         if !controls.freeze {
@@ -132,7 +125,7 @@ impl NoiseModel {
         self.update_estimate();
         if !controls.freeze {
             self.tend_states(verdict.slot, events);
-            self.consider_birth(opinion.nominee.as_ref(), speech, controls, events);
+            self.consider_birth(opinion.nominee.as_ref(), controls, events);
         }
     }
 
@@ -173,12 +166,6 @@ impl NoiseModel {
         &self.belief.posterior
     }
 
-    /// Per slot, the probability of its state in the coming frame, before that is heard.
-    pub fn prior(&self) -> [f32; SLOTS] {
-        let transitions = self.room.transitions.probabilities(&self.room.live());
-        std::array::from_fn(|to| transitions.iter().zip(self.posterior()).map(|(row, from)| from * row[to]).sum())
-    }
-
     /// How much of the likeliest event's mean power was there in the last frame. Zero for the ambience.
     pub fn presence(&self) -> f32 {
         self.presence
@@ -210,10 +197,5 @@ impl NoiseModel {
     /// The mean power of frames of speech, or zero if there has been none.
     pub fn speech_level(&self) -> f32 {
         self.speech_level.power
-    }
-
-    /// The [`Evidence::index`] that the frame being observed will get.
-    pub fn coming_index(&self) -> usize {
-        self.recent.coming_index()
     }
 }

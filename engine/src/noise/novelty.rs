@@ -51,12 +51,10 @@ pub struct Recent {
 
 impl Recent {
     pub fn new() -> Self {
-        let frame = |index| (Evidence { index, ..Evidence::new() }, Fit::default());
-        Self { frames: (0..RECENT_FRAMES).map(frame).collect(), newest: 0, length: 0 }
+        Self { frames: vec![(Evidence::new(), Fit::default()); RECENT_FRAMES].into(), newest: 0, length: 0 }
     }
 
-    /// Where the next frame will go.
-    pub fn coming_index(&self) -> usize {
+    fn coming_index(&self) -> usize {
         (self.newest + 1) % RECENT_FRAMES
     }
 

@@ -6,7 +6,7 @@ use crate::frame::{Event, Events};
 use crate::room::{AMBIENCE, Edit, EditError, SLOTS, State, StateId};
 use crate::settings::Settings;
 use crate::spectrum::frames;
-use crate::speech::{Nominee, SpeechModel};
+use crate::speech::Nominee;
 
 /// No state is born this soon after a reset, or after another.
 const START_FRAMES: u32 = 60;
@@ -104,18 +104,12 @@ impl NoiseModel {
     }
 
     /// Bai, figure 3.5.
-    pub(super) fn consider_birth(
-        &mut self,
-        nominee: Option<&Nominee>,
-        speech: &dyn SpeechModel,
-        controls: &Settings,
-        events: &mut Events,
-    ) {
+    pub(super) fn consider_birth(&mut self, nominee: Option<&Nominee>, controls: &Settings, events: &mut Events) {
         self.lifecycle.rest_frames = self.lifecycle.rest_frames.saturating_sub(1);
         if self.lifecycle.rest_frames > 0 {
             return;
         }
-        let trial = Trial { room: &self.room, recent: &self.recent, speech, speech_level: &self.speech_level };
+        let trial = Trial { room: &self.room, recent: &self.recent, speech_level: &self.speech_level };
         let (tentative, gain_nats) = match nominee {
             Some(nominee) => (State::event(&nominee.spectrum, self.live_bins), nominee.gain_nats),
             None if self.z > controls.novelty => trial.tentative_state(self.live_bins),
