@@ -19,8 +19,8 @@ const NARROW: usize = 8;
 const WHOLE_WIDTH: usize = PATCHES * NARROW / LANES;
 const WHOLE_HIDDEN: usize = 8;
 
-/// What a recurrence carries from frame to frame.
-type Memory<const ROWS: usize, const WIDTH: usize> = [[[f32; LANES]; WIDTH]; ROWS];
+/// Rows of vectors, as they are kept between frames.
+pub type Memory<const ROWS: usize, const WIDTH: usize> = [[[f32; LANES]; WIDTH]; ROWS];
 
 /// One level of the network: across the whole spectrum, then over time within each patch, then across patches.
 pub struct Stage {
@@ -99,10 +99,7 @@ struct WholeSpectrum {
 impl WholeSpectrum {
     fn load(tensors: &SafeTensors, name: &str) -> Self {
         let [squeeze] = linears(tensors, &format!("{name}.squeeze"));
-        let mut expand = Memory::<NARROW, WIDTH>::default();
-        for (index, weight) in floats(tensors, &format!("{name}.expand.weight")).into_iter().enumerate() {
-            expand[index % NARROW].as_flattened_mut()[index / NARROW] = weight;
-        }
+        let expand = transposed(tensors, &format!("{name}.expand.weight"));
         Self { squeeze, time: Recurrence::load(tensors, name), expand }
     }
 
@@ -153,9 +150,9 @@ impl PatchMix {
     }
 }
 
-/// The two products that are too small to repay quantising. Two patches at a time share each load of `right`.
+/// A product in f32, for the layers too small or too sensitive to quantise. Two patches at a time share each load of `right`.
 #[inline(always)]
-fn add_product<S: Simd, const N: usize>(
+pub fn add_product<S: Simd, const N: usize>(
     simd: S,
     left: &[[f32; N]; PATCHES],
     right: &Memory<N, WIDTH>,
@@ -184,6 +181,15 @@ pub fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let mantissa = fraction.mul_add(a, b).mul_add(fraction, c).mul_add(fraction, d).mul_add(fraction, e);
     let power = mantissa.bitcast::<u32x16<S>>() + (rounded.bitcast::<u32x16<S>>() << (f32::MANTISSA_DIGITS - 1));
     1.0 / (power.bitcast::<f32x16<S>>() + 1.0)
+}
+
+/// Stored weights with `N` inputs, as the right side of [`add_product`].
+pub fn transposed<const N: usize>(tensors: &SafeTensors, name: &str) -> Memory<N, WIDTH> {
+    let mut rows = [[[0.0; LANES]; WIDTH]; N];
+    for (index, weight) in floats(tensors, name).into_iter().enumerate() {
+        rows[index % N].as_flattened_mut()[index / N] = weight;
+    }
+    rows
 }
 
 /// A stored layer, cut into `N` by its outputs.

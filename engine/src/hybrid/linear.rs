@@ -1,7 +1,7 @@
 //! The one matrix product of the network, in 16-bit integers: twice the multiply-adds of f32 from half the bytes.
 //!
-//! Rows of weights and of inputs are scaled by their length, not their peak. By Cauchy-Schwarz no sum can then pass
-//! 2¹⁶ · 2¹⁵, and the length is what RMS normalisation needs anyway. Widths count vectors of [`LANES`].
+//! Rows of weights and of inputs are scaled to a bounded length, so by Cauchy-Schwarz no sum can pass 2¹⁵ · 2¹⁶.
+//! The length is what RMS normalisation needs anyway. Widths count vectors of [`LANES`].
 
 use std::array;
 
@@ -14,8 +14,8 @@ pub const LANES: usize = 16;
 pub type Rows<S, const ROWS: usize, const WIDTH: usize> = [[f32x16<S>; WIDTH]; ROWS];
 
 /// Both leave room for rounding to lengthen a row.
-const INPUT_LENGTH: f32 = 32_700.0;
-const WEIGHT_LENGTH: f32 = 65_400.0;
+const INPUT_LENGTH: f32 = 65_400.0;
+const WEIGHT_LENGTH: f32 = 32_700.0;
 /// Six rows of sums, a column of weights and one input fill AVX2's sixteen registers.
 const TILE_ROWS: usize = 6;
 const RMS_EPSILON: f32 = 1e-5;
@@ -24,22 +24,22 @@ const RMS_EPSILON: f32 = 1e-5;
 pub struct Quantised<const ROWS: usize, const WIDTH: usize> {
     values: [[[i16; LANES]; WIDTH]; ROWS],
     scales: [f32; ROWS],
+    squared_lengths: [f32; ROWS],
 }
 
 impl<const ROWS: usize, const WIDTH: usize> Quantised<ROWS, WIDTH> {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, rows: &Rows<S, ROWS, WIDTH>) -> Self {
-        let mut scales = [0.0; ROWS];
-        for (scale, row) in scales.iter_mut().zip(rows) {
-            let mut squares = f32x16::splat(simd, 1e-24);
+        let (mut squared_lengths, mut scales, mut factors) = ([0.0; ROWS], [0.0; ROWS], [0.0; ROWS]);
+        for ((squared_length, peak), row) in squared_lengths.iter_mut().zip(&mut scales).zip(rows) {
+            let (mut squares, mut peaks) = (f32x16::splat(simd, 1e-24), f32x16::splat(simd, 0.0));
             for &vector in row {
-                squares = vector.mul_add(vector, squares);
+                (squares, peaks) = (vector.mul_add(vector, squares), vector.abs().max(peaks));
             }
-            *scale = squares.reduce_sum();
+            (*squared_length, *peak) = (squares.reduce_sum(), peaks.reduce_max());
         }
-        let mut factors = [0.0; ROWS];
-        for (scale, factor) in scales.iter_mut().zip(&mut factors) {
-            *scale = scale.sqrt() * (1.0 / INPUT_LENGTH);
+        for ((scale, factor), squared_length) in scales.iter_mut().zip(&mut factors).zip(&squared_lengths) {
+            *scale = (*scale * (1.0 / f32::from(i16::MAX))).max(squared_length.sqrt() * (1.0 / INPUT_LENGTH));
             *factor = 1.0 / *scale;
         }
         let mut values = [[[0; LANES]; WIDTH]; ROWS];
@@ -49,16 +49,15 @@ impl<const ROWS: usize, const WIDTH: usize> Quantised<ROWS, WIDTH> {
                 low.narrow(high).store_array(values);
             }
         }
-        Self { values, scales }
+        Self { values, scales, squared_lengths }
     }
 
     /// The rows, each divided by its root mean square.
     #[inline(always)]
     pub fn normalised<S: Simd>(simd: S, rows: &Rows<S, ROWS, WIDTH>) -> Self {
         let mut quantised = Self::new(simd, rows);
-        for scale in &mut quantised.scales {
-            let mean_square = (*scale * INPUT_LENGTH).powi(2) * (1.0 / (WIDTH * LANES) as f32);
-            *scale /= (mean_square + RMS_EPSILON).sqrt();
+        for (scale, squared_length) in quantised.scales.iter_mut().zip(quantised.squared_lengths) {
+            *scale /= (squared_length * (1.0 / (WIDTH * LANES) as f32) + RMS_EPSILON).sqrt();
         }
         quantised
     }
@@ -129,11 +128,10 @@ impl<const IN: usize, const OUT: usize> Linear<IN, OUT> {
     }
 }
 
-/// The least step at which a row of weights fits 16 bits and [`WEIGHT_LENGTH`].
+/// The least power of two at which a row fits [`WEIGHT_LENGTH`]. Exported weights are whole multiples of it.
 fn weight_scale(row: &[f32]) -> f32 {
     let length = row.iter().map(|weight| weight * weight).sum::<f32>().sqrt();
-    let peak = row.iter().fold(1e-12, |peak, weight| weight.abs().max(peak));
-    (length / WEIGHT_LENGTH).max(peak / f32::from(i16::MAX))
+    (length.max(1e-12) / WEIGHT_LENGTH).log2().ceil().exp2()
 }
 
 #[cfg(test)]
@@ -144,13 +142,13 @@ mod tests {
 
     #[test]
     fn an_input_parallel_to_the_weights_does_not_overflow() {
-        let linear = Linear::<12, 1>::new(&[-3.0; 12 * LANES], &[0.5]);
+        let linear = Linear::<12, 1>::new(&[-2.3; 12 * LANES], &[0.5]);
         let mut outputs = [0.0; LANES];
         dispatch!(Level::new(), simd => {
             let input = Quantised::new(simd, &[[f32x16::splat(simd, 1e4); 12]]);
             linear.apply(simd, &input, |_, _, vector| outputs = vector.to_array());
         });
-        assert!((outputs[0] / (-3e4 * 192.0) - 1.0).abs() < 1e-3, "{}", outputs[0]);
+        assert!((outputs[0] / (-2.3e4 * 192.0) - 1.0).abs() < 1e-3, "{}", outputs[0]);
         assert_eq!(outputs[1], 0.0);
     }
 }

@@ -7,14 +7,14 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use safetensors::SafeTensors;
 
 use super::features::{BANDS, CHANNELS};
-use super::layers::{PATCHES, Stage, StageMemory, WIDTH, floats, linears, sigmoid};
+use super::layers::{Memory, PATCHES, Stage, StageMemory, WIDTH, add_product, floats, linears, sigmoid, transposed};
 use super::linear::{LANES, Linear, Quantised};
 use crate::math::dot;
 
 const STAGES: usize = 4;
 const PATCH_BANDS: usize = BANDS / PATCHES;
-/// Vectors in what a patch sees: its own bands and half of each neighbour's.
-const WINDOW_WIDTH: usize = 2 * PATCH_BANDS * CHANNELS / LANES;
+/// What a patch sees: the features of its own bands and of half of each neighbour's.
+const WINDOW: usize = 2 * PATCH_BANDS * CHANNELS;
 /// Vectors in what a patch emits: per band, a weight for each feature and a bias.
 const HEAD_WIDTH: usize = PATCH_BANDS * (CHANNELS + 1) / LANES;
 /// A little over one, so that unity gain takes no infinite logit.
@@ -23,14 +23,20 @@ const GREATEST_GAIN: f32 = 1.1;
 /// Packed once, and shared by every instance.
 static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let tensors = SafeTensors::deserialize(hushmark_assets::GAIN_NET).expect("the built-in weights are valid");
-    let ([embed], [head]) = (linears(&tensors, "embed"), linears(&tensors, "head"));
+    let mut offsets = Memory::<PATCHES, WIDTH>::default();
+    let terms = floats(&tensors, "position").into_iter().zip(floats(&tensors, "embed.bias").into_iter().cycle());
+    for (offset, (position, bias)) in offsets.as_flattened_mut().as_flattened_mut().iter_mut().zip(terms) {
+        *offset = position + bias;
+    }
+    let [head] = linears(&tensors, "head");
     let stages = array::from_fn(|index| Stage::load(&tensors, index));
-    Weights { embed, position: floats(&tensors, "position"), stages, head }
+    Weights { embed: transposed(&tensors, "embed.weight"), offsets, stages, head }
 });
 
 struct Weights {
-    embed: Linear<WINDOW_WIDTH, WIDTH>,
-    position: Vec<f32>,
+    embed: Memory<WINDOW, WIDTH>,
+    /// Per patch, the embedding of its position and the bias.
+    offsets: Memory<PATCHES, WIDTH>,
     stages: [Stage; STAGES],
     head: Linear<WIDTH, HEAD_WIDTH>,
 }
@@ -57,22 +63,18 @@ impl Network {
 
     #[inline(always)]
     fn run_on<S: Simd>(&mut self, simd: S, features: &[[f32; CHANNELS]; BANDS]) -> [f32; BANDS] {
-        let Weights { embed, position, stages, head } = self.weights;
-        let zero = f32x16::splat(simd, 0.0);
+        let Weights { embed, offsets, stages, head } = self.weights;
 
         let mut padded = [[0.0; CHANNELS]; BANDS + PATCH_BANDS];
         padded[PATCH_BANDS / 2..][..BANDS].copy_from_slice(features);
-        let mut windows = [[zero; WINDOW_WIDTH]; PATCHES];
-        for (patch, window) in windows.iter_mut().enumerate() {
-            for (vector, values) in window.iter_mut().zip(padded[patch * PATCH_BANDS..].as_flattened().as_chunks().0) {
-                *vector = f32x16::load_array_ref(simd, values);
-            }
-        }
+        let windows =
+            array::from_fn(|patch| array::from_fn(|at| padded.as_flattened()[patch * PATCH_BANDS * CHANNELS + at]));
 
-        let mut x = [[zero; WIDTH]; PATCHES];
-        embed.apply(simd, &Quantised::new(simd, &windows), |patch, at, vector| {
-            x[patch][at] = vector + f32x16::load_array_ref(simd, &position.as_chunks().0[patch * WIDTH + at]);
-        });
+        let mut x = [[f32x16::splat(simd, 0.0); WIDTH]; PATCHES];
+        for (vector, offsets) in x.as_flattened_mut().iter_mut().zip(offsets.as_flattened()) {
+            *vector = f32x16::load_array_ref(simd, offsets);
+        }
+        add_product(simd, &windows, embed, &mut x);
         for (stage, memory) in stages.iter().zip(&mut self.memory) {
             stage.run(simd, memory, &mut x);
         }
