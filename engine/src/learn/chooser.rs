@@ -6,7 +6,7 @@ use crate::bands::{BANDS, Bands, MEL};
 use crate::frame::Frame;
 use crate::math::{exp, ln, sum};
 use crate::noise::{Evidence, Proposal};
-use crate::room::{AMBIENCE, Room, SLOTS};
+use crate::room::{AMBIENCE, Room, SLOTS, State};
 use crate::spectrum::{BIN_HZ, HOP_S, Spectrum, TINY_POWER};
 
 /// A frame with less than this share of speech is part of a pause.
@@ -21,6 +21,8 @@ const TOP_HZ: f32 = 7_200.0;
 const USABLE_SHARE: f32 = 0.9;
 /// What a room pays per frame for having been learned at another level. It only breaks ties.
 const OTHER_LEVEL_NATS: f32 = 0.1;
+/// The levels tried, as log gains around the one that matches the floors.
+const LEVEL_STEPS: [f32; 3] = [-0.3, 0.3, 0.9];
 /// A frame that costs more than this per band is a sound that the room does not know, and the excess counts little.
 const STRANGE_NATS: f32 = 0.5;
 const STRANGE_WEIGHT: f32 = 0.1;
@@ -74,7 +76,7 @@ impl RoomChooser {
 
     /// The index of the likeliest room. `None` before any pause, or if no room has learned anything.
     pub fn likeliest<'a>(&self, rooms: impl IntoIterator<Item = &'a Room>) -> Option<usize> {
-        let known_bins = |room: &Room| room.ambience().known_bins();
+        let known_bins = |room: &Room| first_known(room).map_or(0, State::known_bins);
         let rooms: Vec<_> = rooms.into_iter().enumerate().filter(|(_, room)| known_bins(room) > 0).collect();
         // Likelihoods compare only over the same bands.
         let shared_bins = rooms.iter().map(|(_, room)| known_bins(room)).min()?.min(self.live_bins);
@@ -82,11 +84,13 @@ impl RoomChooser {
         let bands = MEL.centres_bins()[1..].iter().filter(|&&upper_edge| upper_edge < top_bin).count();
         let floor = self.floor(bands)?;
         let score = |room: &Room| {
-            let learned = Proposal::ambience(room.ambience()).log_mean;
+            let learned = first_known(room).unwrap_or(room.ambience()).bands().map(ln);
             let mut offsets: Vec<f32> = (0..bands).map(|band| floor[band] - learned[band]).collect();
             offsets.sort_by(f32::total_cmp);
-            let at_other_level = self.mean_log_likelihood(room, bands, offsets[bands / 2]) - OTHER_LEVEL_NATS;
-            at_other_level.max(self.mean_log_likelihood(room, bands, 0.0))
+            let others = LEVEL_STEPS.map(|step| self.mean_log_likelihood(room, bands, offsets[bands / 2] + step));
+            others
+                .iter()
+                .fold(self.mean_log_likelihood(room, bands, 0.0), |best, other| best.max(other - OTHER_LEVEL_NATS))
         };
         let scores = rooms.iter().rev().map(|&(index, room)| (index, score(room)));
         scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
@@ -129,4 +133,9 @@ impl RoomChooser {
         }
         total / self.pauses.len() as f32
     }
+}
+
+/// The ambience, unless the room has only been taught sounds without a floor.
+fn first_known(room: &Room) -> Option<&State> {
+    room.states().map(|(_, state)| state).find(|state| state.known_bins() > 0)
 }

@@ -6,12 +6,13 @@ use std::array;
 
 use arrayvec::ArrayVec;
 
+use super::glimpse::Glimpse;
 use super::lesson::{LESSON_STATES, Lesson, MOST_SAMPLES, Sample};
 use crate::bands::{BANDS, Bands, MEL};
 use crate::math::{argmax, dot, ln, sum, vectorised};
 use crate::noise::NoiseModel;
 use crate::room::State;
-use crate::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::spectrum::{BINS, Spectrum, TINY_POWER, frames};
 
 /// The floor is the quietest state that holds this share of the busiest one's frames.
 const FLOOR_SHARE: f32 = 0.15;
@@ -20,8 +21,10 @@ const NEW_AMBIENCE_SHARE: f32 = 0.25;
 /// A sound stands out from a floor that it passes by 9 dB in some band with this share of its power.
 const STANDING_RATIO: f32 = 8.0;
 const AUDIBLE_SHARE: f32 = 1e-4;
-/// A sound is a note, not a floor, if this share of its power lies in peaks above the mains' hum.
-const TONAL_SHARE: f32 = 0.6;
+/// A sound is a note, not a floor, if this share of its power lies in peaks above the mains' hum. One with a pitch
+/// needs less, since low harmonics run together.
+const TONAL_SHARE: f32 = 0.9;
+const PITCHED_TONAL_SHARE: f32 = 0.5;
 const PEAK_RATIO: f32 = 5.0;
 const PEAK_REACH_BINS: usize = 3;
 const HUM_BINS: usize = 5;
@@ -32,6 +35,8 @@ const ONE_SOURCE_OVERLAP: f32 = 0.8;
 /// Beside a lesson's loudest source, one this brief or this much quieter is a stray.
 const STRAY_FRAMES: f32 = 4.0;
 const STRAY_RATIO: f32 = 1e-3;
+/// One that is quieter than the floor, and heard for less than this in all, is a flicker of the floor.
+const FLICKER_FRAMES: f32 = frames(0.5);
 /// A state this quiet is digital silence.
 const SILENT_POWER: f32 = 10.0 * BINS as f32 * TINY_POWER;
 
@@ -129,7 +134,9 @@ impl<'a> Sources<'a> {
         let loudest = self.sounds.first().map_or(0.0, |sound| sum(&sound.spectrum));
         let most_frames = self.sounds.iter().map(|sound| sound.frames).fold(0.0, f32::max);
         self.sounds.retain(|sound| {
-            sound.frames >= STRAY_FRAMES.min(most_frames) && sum(&sound.spectrum) >= STRAY_RATIO * loudest
+            let power = sum(&sound.spectrum);
+            let is_flicker = sound.frames < FLICKER_FRAMES && power < sum(base);
+            sound.frames >= STRAY_FRAMES.min(most_frames) && power >= STRAY_RATIO * loudest && !is_flicker
         });
     }
 
@@ -201,7 +208,8 @@ fn is_tonal(spectrum: &Spectrum) -> bool {
         let valleys = valley(&around[..PEAK_REACH_BINS]).max(valley(&around[PEAK_REACH_BINS + 1..]));
         if around[PEAK_REACH_BINS] > PEAK_RATIO * valleys { around[PEAK_REACH_BINS] } else { 0.0 }
     });
-    peaks.sum::<f32>() > TONAL_SHARE * sum(spectrum)
+    let share = if Glimpse::new(spectrum).pitch().is_some() { PITCHED_TONAL_SHARE } else { TONAL_SHARE };
+    peaks.sum::<f32>() > share * sum(spectrum)
 }
 
 /// From 0 to 1, how far two spectra have their power in the same places, whatever their levels.
