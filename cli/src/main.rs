@@ -10,6 +10,7 @@ mod room;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::Parser;
 
 /// Cleans dialogue, and learns each noise in the room as a state that you can keep, teach and share.
@@ -28,16 +29,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
-    output::discard_when_interrupted();
-    let result = match command {
+    run(Command::parse()).unwrap_or_else(|error| {
+        console::error(format_args!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    output::discard_when_interrupted()?;
+    match command {
         Command::Clean(args) => clean::run(&args),
         Command::Learn(args) => learn::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Room(args) => room::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Demo(args) => demo::run(&args),
-    };
-    result.unwrap_or_else(|error| {
-        console::error(format_args!("{error:#}"));
-        ExitCode::FAILURE
-    })
+    }
 }

@@ -3,31 +3,50 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{self, Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{process, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use file_id::{FileId, get_file_id};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tempfile::NamedTempFile;
 
 use crate::audio::is_standard_stream;
 
-/// What shells report for a program ended by Ctrl-C.
-const INTERRUPTED_STATUS: i32 = 130;
+/// Shells report a program that a signal ended as this plus the signal's number.
+const SIGNAL_STATUS: usize = 128;
+/// How often a signal is looked for. The workers cannot do it: they may be blocked on a pipe.
+const SIGNAL_POLL: Duration = Duration::from_millis(20);
 
+/// The exit status that a signal has asked for; 0 until one has.
+static INTERRUPTED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 /// The temporary names in use. Files are made and renamed under this lock, so an interrupt finds them all.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
+/// After a signal this removes the files and ends the program instead, so that nothing more is made or renamed.
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    let paths = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let status @ 1.. = INTERRUPTED.load(Ordering::Relaxed) {
+        paths.iter().for_each(|path| drop(fs::remove_file(path)));
+        process::exit(status as i32);
+    }
+    paths
 }
 
-pub fn discard_when_interrupted() {
-    // This declines under `nohup`, whose wish to outlive the terminal then stands.
-    let _ = ctrlc::try_set_handler(|| {
-        let paths = unfinished();
-        paths.iter().for_each(|path| drop(fs::remove_file(path)));
-        std::process::exit(INTERRUPTED_STATUS);
+/// SIGHUP is left alone, so that `nohup` works.
+pub fn discard_when_interrupted() -> Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, Arc::clone(&INTERRUPTED), SIGNAL_STATUS + signal as usize)?;
+    }
+    thread::spawn(|| {
+        loop {
+            thread::sleep(SIGNAL_POLL);
+            drop(unfinished());
+        }
     });
+    Ok(())
 }
 
 /// What to do about a file that already has an output's name.
