@@ -18,7 +18,7 @@ use crate::audio::is_standard_stream;
 /// Shells report a program that a signal ended as this plus the signal's number.
 const SIGNAL_STATUS: usize = 128;
 /// How often a signal is looked for. The workers cannot do it: they may be blocked on a pipe.
-const SIGNAL_POLL: Duration = Duration::from_millis(20);
+const SIGNAL_POLL: Duration = Duration::from_millis(100);
 
 /// The exit status that a signal has asked for; 0 until one has.
 static INTERRUPTED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);

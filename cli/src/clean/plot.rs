@@ -29,7 +29,7 @@ const SHOWN_DB: f32 = 80.0;
 const FREQUENCY_MARKS_HZ: [f32; 7] = [250.0, 500.0, 1000.0, 2000.0, 4000.0, 8000.0, 16_000.0];
 const TIME_STEPS_S: [f64; 15] = [0.1, 0.5, 1., 2., 5., 10., 30., 60., 120., 300., 600., 1800., 3600., 7200., 21_600.];
 const MAX_TIME_MARKS: f64 = 14.0;
-const SHOWN_Z: Range<f32> = -2.0..8.0;
+const SHOWN_Z: Range<f32> = -4.0..8.0;
 
 const FONT: (&str, u32) = ("monospace", 15);
 const PAPER: RGBColor = RGBColor(0x14, 0x17, 0x1d);
