@@ -18,7 +18,7 @@ fn held_it_teaches_until_it_is_let_go_and_undo_takes_the_lesson_back() {
     rig.release(button);
     assert_eq!(rig.told(&rig.shared.params.learn), [Begin, Value(1.0), Value(0.0), End]);
     rig.play(&sound::hiss(1.0));
-    assert!(rig.room() != before);
+    assert!(rig.room().states().any(|(_, state)| state.is_taught()));
 
     rig.click("Undo");
     assert!(rig.room() == before);
