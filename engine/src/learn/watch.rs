@@ -14,10 +14,10 @@ const ENVELOPE_RANGE_NATS: (f32, f32) = (-20.0, 30.0);
 /// Foreign shares of a frame between which it comes to count as clean.
 const CLEAN_RANGE_DB: (f32, f32) = (-8.0, -20.0);
 /// Likenesses to an example between which a frame comes to prove a held sound by itself.
-const PROOF_RANGE: (f32, f32) = (0.975, 0.99);
+const PROOF_RANGE: (f32, f32) = (0.97, 0.985);
 /// What a rival pitch takes from the evidence, and from the envelope's fit.
-const RIVAL_STEP: f32 = 0.7;
-const RIVAL_NATS: f32 = 12.0;
+const RIVAL_STEP: f32 = 1.0;
+const RIVAL_NATS: f32 = 14.0;
 /// The veto closes over this much on each side of its thresholds.
 const SOFT_DB: f32 = 3.0;
 const SOFT_NATS: f32 = 2.0;
@@ -31,7 +31,7 @@ const POWER_RATE: f32 = 0.05;
 /// Under a voice, it is never taken to be more than this many times that power.
 const MOST_RISE_RATIO: f32 = 1.5;
 
-/// How the cues of one kind of sound are weighed. Fitted to cries, sung notes and machines among twelve voices.
+/// How the cues of one kind of sound are weighed. Fitted to cries, sung notes and machines among the training voices.
 struct Weights {
     /// A frame's evidence: `bias`, plus these times the envelope's nats, the harmonics and the frame's cleanness.
     bias: f32,
@@ -47,35 +47,35 @@ struct Weights {
 }
 
 const HIGH_PITCHED: Weights = Weights {
-    bias: -0.55,
-    envelope: 0.035,
-    harmonics: 0.62,
-    clean: 0.22,
-    covered_step: 0.015,
+    bias: -0.59,
+    envelope: 0.029,
+    harmonics: 0.72,
+    clean: 0.19,
+    covered_step: 0.01,
     stopped_step: 0.03,
-    least_nats: 1.5,
-    most_foreign_db: -18.0,
+    least_nats: 2.0,
+    most_foreign_db: -20.0,
 };
 /// A vowel can match a note for a moment, but not from under another voice, so here a clean frame says less.
 const HELD: Weights = Weights {
-    bias: -0.36,
-    envelope: 0.012,
-    harmonics: 0.3,
-    clean: -0.2,
+    bias: -0.43,
+    envelope: 0.005,
+    harmonics: 0.25,
+    clean: -0.24,
     covered_step: 0.04,
     stopped_step: 0.5,
-    least_nats: 8.0,
+    least_nats: 7.0,
     most_foreign_db: -13.0,
 };
 const OTHER: Weights = Weights {
-    bias: -0.31,
-    envelope: 0.044,
+    bias: -0.38,
+    envelope: 0.041,
     harmonics: 0.0,
     clean: 0.0,
-    covered_step: 0.035,
+    covered_step: 0.026,
     stopped_step: 0.03,
-    least_nats: 3.0,
-    most_foreign_db: -20.0,
+    least_nats: 0.5,
+    most_foreign_db: -23.0,
 };
 
 pub struct Watch {
