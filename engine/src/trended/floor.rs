@@ -9,7 +9,7 @@ const PART_FRAMES: usize = 10;
 /// The share of the smoothed power that each frame replaces.
 const SMOOTHING: f32 = 0.5;
 /// The least of so many smoothed frames lies this many of one frame's deviations under the mean.
-const BIAS_DEVIATIONS: f32 = 1.3;
+const BIAS_DEVIATIONS: f32 = 1.45;
 
 pub struct Floor {
     smoothed: AllBands,

@@ -19,7 +19,7 @@ mod trellis;
 use self::bands::BANDS;
 pub use self::gaussian::Gaussian;
 pub use self::model::{Component, Draw, MAX_ORDER, Shape, TrendedHmm};
-use self::noises::{Candidates, NOISES, Noises};
+use self::noises::{Candidates, EVENT, NOISES, Noises};
 pub use self::noisy::{Addition, NoisyFrame, Scoring, Stay};
 use self::shipped::{MODEL, PRUNING, SCORING};
 use self::stranger::Stranger;
@@ -64,7 +64,7 @@ impl Trended {
 
         let scored = NoisyFrame { noises: &noises.map(|noise| self.talker.hide_absent_bands(noise)), ..frame };
         let log_likelihood = self.trellis.step(&scored, &candidates.transitions());
-        self.stranger.hear(&scored, log_likelihood, power);
+        self.stranger.hear(&scored, log_likelihood, self.trellis.noise_posterior()[EVENT], power);
         self.trellis.weighted_filter(&frame)
     }
 }
@@ -85,7 +85,12 @@ impl SpeechModel for Trended {
         let power = &power[..model.live_bins()];
         self.suppressor.refine(&snrs, power, &noise);
         suppressor::speech_presence(&snrs, power, &noise, &mut opinion.speech);
-        opinion.confidence.fill(1.0 - speech_share);
+        if candidates.awake < 1.0 {
+            // The ambience starts from all that is heard: too loud, it is capped by the floor; too quiet, it sticks.
+            opinion.speech.iter_mut().for_each(|speech| *speech *= candidates.awake);
+        }
+        let clarity = (1.0 - speech_share).max(posterior[EVENT]).min(1.0);
+        opinion.confidence.fill(clarity * candidates.ambience_validity(sum(&powers)));
         opinion.nominee = self.stranger.nominee(model.ambience());
     }
 

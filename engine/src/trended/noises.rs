@@ -10,15 +10,17 @@ use crate::noise::NoiseModel;
 use crate::room::State;
 use crate::spectrum::{BINS, Spectrum};
 
-/// The ambience as usual, the ambience when louder, and the ambience with the event that fits best.
-pub const NOISES: usize = 3;
+/// The ambience as usual, louder and quieter, and the ambience with the event that fits best.
+pub const NOISES: usize = 4;
 pub const USUAL: usize = 0;
 const SWELL: usize = 1;
-const EVENT: usize = 2;
+const LULL: usize = 2;
+pub const EVENT: usize = 3;
 
 /// The odds of entering each state, against those of staying.
 const USUAL_ODDS: f32 = 0.2;
-const SWELL_ODDS: f32 = 0.025;
+const SWELL_ODDS: f32 = 0.08;
+const LULL_ODDS: f32 = 0.08;
 const EVENT_ODDS: f32 = 0.01;
 /// Of log power, beyond chance.
 const AMBIENCE_VARIANCE: f32 = 1.0;
@@ -26,34 +28,47 @@ const EVENT_VARIANCE: f32 = 1.0;
 
 /// The ambience is believed up to this many times the recent floor, so that it falls at once at a cut.
 const MOST_OVER_FLOOR: f32 = 2.5;
+/// One further over the floor than this was learned from speech or another scene. The usual noise then drops, down
+/// to this share of its cap, and the recursion decides by way of the swell whether the floor is noise at all.
+const DOUBTED_OVER_FLOOR: f32 = 8.0;
+const LEAST_DOUBTED_SHARE: f32 = 0.03;
+/// The ambience is stale when the frame or the usual noise has the first share of its power, and sound from the second.
+const STALE_SHARES: (f32, f32) = (0.25, 0.5);
 /// A swell is this many times the usual power, or the floor if that is more.
-const SWELL_RATIO: f32 = 4.0;
+const SWELL_RATIO: f32 = 2.5;
+const LULL_RATIO: f32 = 0.25;
 /// Each band drifts about the ambience, faster than that adapts: by this share of its error, and back by this one.
-const DRIFT_RATE: f32 = 0.07;
+const DRIFT_RATE: f32 = 0.1;
 const DRIFT_RETURN: f32 = 0.06;
 const MOST_DRIFT_ERROR: f32 = 2.0;
 /// Of a band's noise, at most this share, and this many times the ambience, has the ambience's fine structure.
 /// The rest is smooth, so that no bin that was learned too low can pass for speech for ever.
-const SHAPED_SHARE: f32 = 0.9;
+const SHAPED_SHARE: f32 = 0.93;
 const MOST_SHAPED_RATIO: f32 = 2.5;
 
 /// Power ratios at which an event is tried.
 const EVENT_LEVELS: [f32; 6] = [0.03, 0.1, 0.3, 0.7, 1.5, 3.5];
 /// In choosing the event, the cost of each neper of power that is left for speech to explain.
-const LEFT_OVER_NATS: f32 = 1.0;
+const LEFT_OVER_NATS: f32 = 3.0;
+/// And the most that a band costs in which it is too loud, since a recording may lack the band altogether.
+const MOST_OVERSHOOT_NATS: f32 = 9.0;
 
-/// A cold start may fall in mid-word. So at first the usual noise is far lower than what has been heard, and the
-/// swell, which is just that, is vague: the frames go to whichever of speech and noise they look more like.
-const WAKING_FRAMES: f32 = 14.0;
-const WAKING_DEPTH_NEPERS: f32 = 5.0;
-const WAKING_VARIANCE: f32 = 1.5;
+/// A cold start may fall in mid-word. So for this long the noise is taken to be no more than white, and what stands
+/// out of that passes. By the second figure the floor has its own shape.
+const ASLEEP_FRAMES: f32 = 6.0;
+const WAKING_FRAMES: f32 = 12.0;
+/// Until this late the floor may still be a run of speech, so only the swell has that shape.
+const PROVEN_FRAMES: f32 = 60.0;
+/// A band this far under the densest, 52 dB, is one that the recording lacks.
+const EMPTY_NEPERS: f32 = 12.0;
 
 /// What follows the room from frame to frame.
 pub struct Noises {
     floor: Floor,
     drift_nepers: AllBands,
-    /// Since a cold start, and no more than it takes to wake.
+    /// Since a cold start, and no more than it takes to prove the floor.
     frames_heard: f32,
+    ambience_unheard: bool,
 }
 
 /// One frame's noise states, as band powers.
@@ -62,8 +77,8 @@ pub struct Candidates<'a> {
     usual: AllBands,
     swell: AllBands,
     event: Option<Sounding<'a>>,
-    /// From one at a cold start down to zero.
-    youth: f32,
+    /// From zero at a cold start up to one.
+    pub awake: f32,
 }
 
 /// An event at one level.
@@ -76,25 +91,35 @@ struct Sounding<'a> {
 
 impl Noises {
     pub fn new() -> Self {
-        Self { floor: Floor::new(), drift_nepers: [0.0; ALL_BANDS], frames_heard: WAKING_FRAMES }
+        Self {
+            floor: Floor::new(),
+            drift_nepers: [0.0; ALL_BANDS],
+            frames_heard: PROVEN_FRAMES,
+            ambience_unheard: false,
+        }
     }
 
     pub fn candidates<'a>(&mut self, powers: &AllBands, model: &'a NoiseModel) -> Candidates<'a> {
-        if model.room().ambience().known_bins() == 0 {
+        let unheard = model.room().ambience().known_bins() == 0;
+        if !std::mem::replace(&mut self.ambience_unheard, unheard) && unheard {
             self.frames_heard = 0.0;
         }
-        self.frames_heard = (self.frames_heard + 1.0).min(WAKING_FRAMES);
-        let youth = ramp(self.frames_heard, WAKING_FRAMES, 0.0);
-        let most_over_floor = MOST_OVER_FLOOR * exp(-WAKING_DEPTH_NEPERS * youth);
+        self.frames_heard = (self.frames_heard + 1.0).min(PROVEN_FRAMES);
+        let awake = ramp(self.frames_heard, ASLEEP_FRAMES, WAKING_FRAMES);
+        let (most_over_floor, swell_ratio) = (MOST_OVER_FLOOR.powf(awake), SWELL_RATIO.powf(awake));
+        let proven = ramp(self.frames_heard, WAKING_FRAMES, PROVEN_FRAMES).powi(2);
         let ambience = bands::pool(model.ambience());
         vectorised!({
             let floor = self.floor.follow(powers);
+            let (proven_floor, floor) = (whitened(floor, 1.0 - proven), whitened(floor, 1.0 - awake));
             let (mut usual, mut swell) = ([0.0; ALL_BANDS], [0.0; ALL_BANDS]);
             for band in 0..ALL_BANDS {
-                usual[band] = (ambience[band] * exp(self.drift_nepers[band])).min(most_over_floor * floor[band]);
-                swell[band] = floor[band].max(SWELL_RATIO * usual[band]);
+                let belief = (DOUBTED_OVER_FLOOR * floor[band] / ambience[band]).clamp(LEAST_DOUBTED_SHARE, 1.0);
+                let cap = most_over_floor * belief * proven_floor[band];
+                usual[band] = (ambience[band] * exp(self.drift_nepers[band])).min(cap);
+                swell[band] = floor[band].max(swell_ratio * usual[band]);
             }
-            Candidates { ambience, usual, swell, event: best_event(powers, &usual, model), youth }
+            Candidates { ambience, usual, swell, event: best_event(powers, &usual, model), awake }
         })
     }
 
@@ -108,6 +133,21 @@ impl Noises {
     }
 }
 
+/// Takes the bands that stand over the typical density a share of the way down to it.
+fn whitened(mut powers: AllBands, share: f32) -> AllBands {
+    if share == 0.0 {
+        return powers;
+    }
+    let log_densities: AllBands = array::from_fn(|band| ln(powers[band] / WIDTHS_BINS[band]));
+    let least = bands::modelled(&log_densities).iter().copied().fold(f32::MIN, f32::max) - EMPTY_NEPERS;
+    let present = bands::modelled(&log_densities).iter().filter(|&&log_density| log_density > least);
+    let typical = present.clone().sum::<f32>() / present.count() as f32;
+    for (power, log_density) in powers.iter_mut().zip(log_densities) {
+        *power *= exp(-share * (log_density - typical).max(0.0));
+    }
+    powers
+}
+
 /// Prunes the noise, so that the recursion costs the same with seven events as with one. An event fits if it is
 /// nowhere louder than the frame, and leaves little of it unexplained.
 #[inline(always)]
@@ -119,7 +159,8 @@ fn best_event<'a>(powers: &AllBands, usual: &AllBands, model: &'a NoiseModel) ->
             let mut costs = [0.0; ALL_BANDS];
             for band in 0..ALL_BANDS {
                 let error = ln(powers[band].max(usual[band]) / (usual[band] + level * event[band]));
-                costs[band] = if error > 0.0 { LEFT_OVER_NATS * error } else { error * error / EVENT_VARIANCE };
+                costs[band] =
+                    if error > 0.0 { LEFT_OVER_NATS * error } else { (error * error).min(MOST_OVERSHOOT_NATS) };
             }
             let cost = sum(&costs);
             if cost < least_cost {
@@ -134,11 +175,17 @@ impl Candidates<'_> {
     /// a' of (16).
     pub fn transitions(&self) -> [[f32; NOISES]; NOISES] {
         array::from_fn(|from| {
-            let mut odds = [USUAL_ODDS, SWELL_ODDS, EVENT_ODDS];
+            let mut odds = [USUAL_ODDS, SWELL_ODDS, LULL_ODDS, EVENT_ODDS];
             odds[from] = 1.0;
             odds[EVENT] *= f32::from(self.event.is_some());
             odds.map(|odd| odd / sum(&odds))
         })
+    }
+
+    /// From 0 to 1, how well the noise model's ambience still holds. After a cut it must fall before frames are
+    /// judged against it.
+    pub fn ambience_validity(&self, power: f32) -> f32 {
+        ramp(sum(&self.usual).min(power) / sum(&self.ambience), STALE_SHARES.0, STALE_SHARES.1)
     }
 
     /// Each state's magnitudes, with `least_power` added to every band.
@@ -155,7 +202,8 @@ impl Candidates<'_> {
                 };
                 let (usual, event) = (self.usual[band] + least_power, event[band]);
                 log_normal(USUAL, usual, 0.0);
-                log_normal(SWELL, self.swell[band] + least_power, WAKING_VARIANCE * self.youth);
+                log_normal(SWELL, self.swell[band] + least_power, 0.0);
+                log_normal(LULL, LULL_RATIO * self.usual[band] + least_power, 0.0);
                 log_normal(EVENT, usual + event, EVENT_VARIANCE * event / (usual + event));
             }
             states
@@ -166,6 +214,7 @@ impl Candidates<'_> {
     pub fn expect(&self, posterior: &[f32; NOISES], ambience: &Spectrum, noise: &mut Spectrum) -> AllBands {
         let (mut powers, mut factors, mut smooth) = (self.usual, [0.0; ALL_BANDS], *WIDTHS_BINS);
         for band in 0..ALL_BANDS {
+            powers[band] *= 1.0 - posterior[LULL] * (1.0 - LULL_RATIO);
             powers[band] += posterior[SWELL] * (self.swell[band] - self.usual[band]);
             factors[band] = (SHAPED_SHARE * powers[band] / self.ambience[band]).min(MOST_SHAPED_RATIO);
             smooth[band] = (powers[band] - factors[band] * self.ambience[band]) / smooth[band];

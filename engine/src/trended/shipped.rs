@@ -12,8 +12,8 @@ use super::trellis::Pruning;
 use crate::tensors::floats;
 
 /// The share of a band's log density that counts, since bands and frames overlap.
-const WEIGHT: f32 = 0.5;
-const LEVEL_SPREAD: f32 = 0.4;
+const WEIGHT: f32 = 0.45;
+const LEVEL_SPREAD: f32 = 0.45;
 
 /// How the shipped model is held against frames, in training and in use.
 pub const SCORING: Scoring = Scoring { addition: Addition::Powers, level_spread: Some(LEVEL_SPREAD), weight: WEIGHT };

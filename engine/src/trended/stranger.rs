@@ -14,6 +14,8 @@ use crate::speech::Nominee;
 const SPREAD: f32 = 2.5;
 /// The guess is made after the fact, and pays this for it.
 const HINDSIGHT_NATS: f32 = 11.0;
+/// And this as well while a known event sounds, so that a rough likeness does not get a second state.
+const KNOWN_EVENT_NATS: f32 = 15.0;
 /// Magnitudes up to this many times the usual noise's are that noise.
 const USUAL_MARGIN: f32 = 1.6;
 /// The most that a frame counts for a stranger, and against one. Speech has odd frames, but not many in a row.
@@ -38,9 +40,9 @@ impl Stranger {
         Self { evidence_nats: 0.0, frames: 0.0, log_power: [0.0; BINS] }
     }
 
-    /// Takes a frame, and the log likelihood that the recursion gave it.
-    pub fn hear(&mut self, frame: &NoisyFrame<BANDS>, log_likelihood: f32, power: &Spectrum) {
-        let nats = vague_log_likelihood(frame) - log_likelihood - HINDSIGHT_NATS;
+    /// Takes a frame, the log likelihood that the recursion gave it, and the posterior of a known event.
+    pub fn hear(&mut self, frame: &NoisyFrame<BANDS>, log_likelihood: f32, event: f32, power: &Spectrum) {
+        let nats = vague_log_likelihood(frame) - log_likelihood - HINDSIGHT_NATS - event * KNOWN_EVENT_NATS;
         self.evidence_nats = (self.evidence_nats + nats.clamp(-MOST_AGAINST_NATS, MOST_FOR_NATS)).clamp(0.0, MOST_NATS);
         if self.evidence_nats == 0.0 {
             self.frames = 0.0;

@@ -16,18 +16,18 @@ const LEAST_SNR: f32 = 0.01;
 /// The share of a fall in a band's log ratio that is held back for a frame, which spares the ends of sounds.
 const RELEASE: f32 = 0.4;
 /// The weight of the last frame's speech in a bin's decision-directed ratio.
-const MEMORY: f32 = 0.925;
+const MEMORY: f32 = 0.9;
 /// The weights of the band's log ratio and of the bin's own. They sum to less than one, as both are estimates.
 const BAND_WEIGHT: f32 = 0.27;
-const BIN_WEIGHT: f32 = 0.5;
+const BIN_WEIGHT: f32 = 0.58;
 /// What is added to the log ratio in the lowest band and from 8 kHz up: doubt favours speech where it is strongest.
-const LOW_BIAS: f32 = 0.0;
-const HIGH_BIAS: f32 = -0.4;
+const LOW_BIAS: f32 = 0.1;
+const HIGH_BIAS: f32 = -0.15;
 
 /// The log odds that a bin holds speech are its band's log ratio times this, plus its power in units of the noise,
 /// less the threshold. The power counts up to a limit, so that a bin alone never overrules the model.
 const PRESENCE_SLOPE: f32 = 1.5;
-const PRESENCE_THRESHOLD: f32 = 4.4;
+const PRESENCE_THRESHOLD: f32 = 5.4;
 const MOST_PRESENCE_RATIO: f32 = 5.0;
 
 pub struct Suppressor {

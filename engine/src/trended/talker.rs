@@ -6,13 +6,13 @@ use super::trellis::Hypothesis;
 use crate::math::{exp, ln, ramp, sum};
 
 /// Until it has heard speech, the engine expects it at this many times the amplitude of the first frame.
-const FIRST_LEVEL: f32 = 4.0;
-const MEMORY_FRAMES: f32 = 40.0;
+const FIRST_LEVEL: f32 = 2.5;
+const MEMORY_FRAMES: f32 = 80.0;
 /// A frame moves the level fully once its speech has this share of the level's power.
-const ACTIVE_SHARE: f32 = 0.03;
-/// A band whose peak is this far under the loudest, -65 dB, is absent: a telephone's missing highs say nothing about
+const ACTIVE_SHARE: f32 = 0.3;
+/// A band whose peak is this far under the loudest, -50 dB, is absent: a telephone's missing highs say nothing about
 /// what is spoken.
-const ABSENT_SHARE: f32 = 3e-7;
+const ABSENT_SHARE: f32 = 1e-5;
 /// Peaks fall 4 dB in ten seconds.
 const PEAK_DECAY: f32 = 0.9985;
 

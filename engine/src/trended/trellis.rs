@@ -171,11 +171,12 @@ impl<M: Mass, const N: usize> Trellis<M, N> {
     /// Begins a stay in every component.
     #[inline(always)]
     fn enter<S: Simd, const K: usize>(&mut self, simd: S, frame: &NoisyFrame<K>) {
-        let (shape, components) = (frame.model.shape(), frame.model.components());
-        for (state, &entering) in self.entering.iter().enumerate() {
-            for component in state * shape.components_per_state..(state + 1) * shape.components_per_state {
+        let per_state = frame.model.shape().components_per_state;
+        let states = self.entering.iter().zip(frame.model.components().chunks(per_state));
+        for (state, (&entering, components)) in states.enumerate() {
+            for (component, parameters) in (state * per_state..).zip(components) {
                 let stay = Stay { component, age: 0, level: frame.entry_level(simd, component) };
-                self.hypotheses.push(Hypothesis { stay, mass: scaled(entering, components[component].weight) });
+                self.hypotheses.push(Hypothesis { stay, mass: scaled(entering, parameters.weight) });
             }
         }
     }

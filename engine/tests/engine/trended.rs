@@ -1,8 +1,11 @@
-//! The trended HMM's recursion, against sums that are written out in full.
+//! The trended HMM's recursion against sums that are written out in full, and its engine against the paper.
 
 use std::array;
 
 use hushmark_engine::trended::{Component, Draw, Gaussian, NoisyFrame, Pruning, Scoring, Shape, Trellis, TrendedHmm};
+use hushmark_engine::{Denoiser, Engine, Settings};
+
+use crate::sounds::*;
 
 const K: usize = 2;
 const NOISES: [Gaussian<K>; 2] =
@@ -156,4 +159,22 @@ fn pruning_keeps_the_likeliest_stays_and_no_more_than_its_cap() {
         survivors.iter().map(|hypothesis| hypothesis.stay).collect::<Vec<_>>()
     };
     assert_eq!(ranking(Pruning { beam: 1e-9, survivors: 5 }), ranking(Pruning::NONE)[..5]);
+}
+
+#[test]
+fn the_engine_beats_tables_4_and_5_from_a_cold_start() {
+    const PAPER_RATE_HZ: u32 = 16_000;
+    let narrow = |sound: &[f32]| resampled(sound, RATE_HZ, PAPER_RATE_HZ);
+    let (voice, white) = (narrow(&speech(5.2)), narrow(&white_noise(1, 5.2, 0.0)));
+    let rotor = |index: usize| 1.0 + 0.8 * (std::f32::consts::TAU * 10.0 * index as f32 / PAPER_RATE_HZ as f32).sin();
+    let helicopter: Vec<f32> = white.iter().enumerate().map(|(index, sample)| sample * rotor(index)).collect();
+    let settings = Settings { engine: Engine::Trended, ..Settings::default() };
+    for (noise, least_db) in [(white, [7.7, 9.2, 11.2, 17.0]), (helicopter, [8.3, 9.9, 11.2, 17.0])] {
+        for (input_db, least_db) in [0.0, 5.0, 10.0, 15.0].into_iter().zip(least_db) {
+            let noisy = with(voice.clone(), &at_level(&noise, level_db(&voice) - input_db), &[0.0]);
+            let output = run(&mut Denoiser::new(PAPER_RATE_HZ, 1).unwrap(), &noisy, &settings).output;
+            let output_db = fidelity_db(&voice, &output);
+            assert!(output_db > least_db, "{input_db} dB in, {output_db} dB out");
+        }
+    }
 }
