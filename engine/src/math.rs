@@ -11,7 +11,7 @@ const MANTISSA_BITS: u32 = 23;
 pub const ROUNDER: f32 = 12_582_912.0;
 
 /// 2ˣ for |x| ≤ 0.5, highest power first, with a relative error under 3e-6.
-pub const EXP2_POLYNOMIAL: [f32; 5] = [9.570_102e-3, 5.591_786e-2, 0.240_247_45, 0.693_121_8, 0.999_999_26];
+pub const EXP2_POLYNOMIAL: [f32; 5] = [9.570_102e-3, 5.591_786e-2, 0.240_247_45, 0.693_121_8, 0.999_999_3];
 
 /// Compiles a block of plain loops for AVX2 as well, and takes that version where the CPU has it.
 ///
