@@ -41,10 +41,11 @@ impl Plugin for Hushmark {
 
     fn activate(&mut self, io: &AudioIOLayout, config: &BufferConfig, host: &mut impl ActivateContext<Self>) -> bool {
         let channels = io.main_output_channels.map_or(0, NonZeroU32::get) as usize;
-        self.prepare(config.sample_rate.round() as u32, channels)
-            .map(|denoiser| host.set_latency_samples(denoiser.latency_samples() as u32))
-            .inspect_err(|error| nice_error!("Hushmark cannot start: {error}"))
-            .is_ok()
+        let prepared = self.prepare(config.sample_rate.round() as u32, channels);
+        let prepared = prepared.inspect_err(|error| nice_error!("Hushmark is passing audio through: {error}"));
+        host.set_latency_samples(prepared.map_or(0, |denoiser| denoiser.latency_samples() as u32));
+        // A failure here would silence the track, or stop the project from opening.
+        true
     }
 
     fn reset(&mut self) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hushmark_engine::{Denoiser, Error};
 
+use crate::notice::Notice;
 use crate::rooms::{self, Port};
 use crate::shared::Shared;
 
@@ -12,19 +13,26 @@ pub struct Hushmark {
     port: Port,
     /// Kept while the plugin is inactive, because it holds the room.
     denoiser: Option<Denoiser>,
+    /// The engine refused the host's format, so the audio passes untouched.
+    refused: bool,
 }
 
 impl Default for Hushmark {
     fn default() -> Self {
         let (keeper, port) = rooms::exchange();
-        Self { shared: Arc::new(Shared::new(keeper)), port, denoiser: None }
+        Self { shared: Arc::new(Shared::new(keeper)), port, denoiser: None, refused: false }
     }
 }
 
 impl Hushmark {
     /// Makes the engine for a format, and hands it what was learned in the last.
     pub fn prepare(&mut self, sample_rate_hz: u32, channels: usize) -> Result<&Denoiser, Error> {
-        let mut denoiser = Denoiser::new(sample_rate_hz, channels)?;
+        let made = Denoiser::new(sample_rate_hz, channels);
+        if std::mem::replace(&mut self.refused, made.is_err()) || self.refused {
+            let warn = |error| Notice::Warning(format!("The audio passes through uncleaned: {error}."));
+            *self.shared.notice.lock() = made.as_ref().err().map(warn);
+        }
+        let mut denoiser = made?;
         if let Some(last) = &self.denoiser {
             denoiser.load_room(last.room());
         }
@@ -33,7 +41,7 @@ impl Hushmark {
 
     /// Cleans a block in place. Gives the length of the tail, in samples.
     pub fn clean(&mut self, channels: &mut [&mut [f32]]) -> usize {
-        let Some(denoiser) = &mut self.denoiser else { return 0 };
+        let Some(denoiser) = self.denoiser.as_mut().filter(|_| !self.refused) else { return 0 };
         self.port.receive(denoiser);
         let feed = self.shared.feed.if_watched();
         feed.inspect(|feed| feed.input.measure(channels));

@@ -46,6 +46,17 @@ fn what_was_learned_with_the_editor_closed_is_saved_and_survives_a_new_rate() {
 }
 
 #[test]
+fn at_a_rate_out_of_range_the_audio_passes_and_the_room_waits() {
+    let mut plugin = sound::plugin();
+    sound::play(&mut plugin, sound::beep(1_500.0));
+    assert!(plugin.prepare(384_000, 1).is_err());
+    assert!(sound::play(&mut plugin, sound::hiss(0.2)) == sound::hiss(0.2));
+    assert!(format!("{:?}", plugin.shared.notice.lock()).contains("384000 Hz"));
+    assert_eq!(plugin.prepare(sound::RATE_HZ, 1).unwrap().room().states().count(), 2);
+    assert_eq!(*plugin.shared.notice.lock(), None);
+}
+
+#[test]
 fn frozen_bounces_are_identical_whenever_the_project_was_loaded() {
     let bounce = |mut plugin: Hushmark| {
         automate(&plugin.shared.params.freeze, true);
