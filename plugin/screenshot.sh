@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Remakes docs/images/editor.png: the CLAP on a virtual HiDPI display, as the last of four noises gets its state.
+# Remakes docs/images/editor.png: the CLAP on a virtual HiDPI display, learning a few noises.
 # Needs Linux with ffmpeg, Xvfb, Mesa and ImageMagick.
 set -euo pipefail
 cd "$(dirname "$0")/.."
