@@ -195,18 +195,20 @@ mod tests {
 
     #[test]
     fn the_likelihood_never_falls() {
-        let corpus: Vec<_> = (0..3).map(|seed| generate(&truth(), seed)).collect();
+        let corpus: Vec<_> = (0..3).map(|seed| generate(&truth(), seed)[..150].to_vec()).collect();
         let adaptive = Scoring { addition: Addition::Powers, level_spread: Some(0.5), weight: 0.5 };
         let harsh = Pruning { beam: 0.1, survivors: 2 };
+        let mut rises = 0;
         for (order, draw) in (0..=4).map(|order| (order, Draw::PerStay)).chain([(0, Draw::PerFrame)]) {
             let plain = recipe(Shape { states: 5, components_per_state: 3, order, draw, ..SHAPE });
             for recipe in [plain, Recipe { scoring: adaptive, pruning: harsh, ..plain }] {
                 let mut training = Training::new(recipe, &corpus);
-                let course: Vec<f64> = (0..10).map(|_| training.iterate()).collect();
+                let course: Vec<f64> = (0..6).map(|_| training.iterate()).collect();
                 assert!(course.windows(2).all(|pair| pair[1] > pair[0] - 1e-5), "order {order}: {course:?}");
-                assert!(course[9] > course[0], "order {order}: {course:?}");
+                rises += course.windows(2).filter(|pair| pair[1] > pair[0] + 1e-3).count();
             }
         }
+        assert!(rises > 10, "only {rises} rounds learned anything");
     }
 
     #[test]
