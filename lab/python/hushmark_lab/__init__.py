@@ -1,0 +1,1 @@
+"""Training, export and scoring of the gain network behind the hybrid engine."""

@@ -1,0 +1,117 @@
+"""Trains, exports and scores the gain network. See docs/training.md and docs/quality.md."""
+
+import argparse
+import json
+import math
+import sys
+from pathlib import Path
+
+from hushmark_lab.audio import InputError
+from hushmark_lab.scoring import systems
+from hushmark_lab.scoring.sets import SETS
+
+DEFAULT_SETS = ["voicebank", "steady", "recurring", "untouched", "real"]
+
+# Each command imports its own needs, so that scoring runs without PyTorch and training without PESQ.
+
+
+def train(options: argparse.Namespace) -> None:
+    from hushmark_lab.training import trainer
+
+    if options.weights.exists():
+        raise InputError(f"{options.weights} exists already: name a new file")
+    if not options.weights.parent.is_dir():
+        raise InputError(f"there is no folder {options.weights.parent} to write the weights to")
+    recipe = trainer.Recipe(options.minutes, options.batch, options.rate, options.seed)
+    trainer.train(options.audio, options.weights, recipe, options.start_from)
+
+
+def export(options: argparse.Namespace) -> None:
+    from hushmark_lab.network.export import export
+
+    export(options.weights, options.repository)
+
+
+def record(options: argparse.Namespace) -> None:
+    from hushmark_lab.network import weights
+
+    print(json.dumps(weights.load(options.weights)[1], indent=2))
+
+
+def score(options: argparse.Namespace) -> None:
+    from hushmark_lab.scoring import report
+
+    if options.param and not options.plugin:
+        raise InputError("--param needs --plugin")
+    if options.plugin:
+        system = systems.plugin(options.plugin, dict(options.param))
+    else:
+        system = systems.command(options.run) if options.run else systems.PEERS[options.peer]
+    for name in options.sets:
+        for row, figures in report.score(system, SETS[name](options.audio)).items():
+            text = json.dumps({"row": row} | figures) if options.json else report.line(row, figures)
+            print(text, flush=True)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+    return float(text)
+
+
+def count(text: str) -> int:
+    positive(text)
+    return int(text)
+
+
+def setting(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(prog="hushmark-lab", description=__doc__)
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    add = commands.add_parser("train", help="train the network on a folder of audio")
+    add.set_defaults(command=train)
+    add.add_argument("audio", type=Path, help="folder with speech/, noise/ and rooms/")
+    add.add_argument("weights", type=Path, help="new safetensors file to write")
+    add.add_argument("--minutes", type=positive, required=True)
+    add.add_argument("--start-from", type=Path, metavar="WEIGHTS")
+    add.add_argument("--batch", type=count, default=96, help="streams at once; 4 suits a CPU")
+    add.add_argument("--rate", type=positive, default=0.7, help="learning-rate factor")
+    add.add_argument("--seed", type=int, default=0)
+
+    add = commands.add_parser("export", help="put weights and their test vector into the engine")
+    add.set_defaults(command=export)
+    add.add_argument("weights", type=Path)
+    add.add_argument("--repository", type=Path, default=Path(), help="default: the current folder")
+
+    add = commands.add_parser("record", help="print the data and settings behind some weights")
+    add.set_defaults(command=record)
+    add.add_argument("weights", type=Path)
+
+    add = commands.add_parser("score", help="score one denoiser on a folder of test audio")
+    add.set_defaults(command=score)
+    add.add_argument("audio", type=Path)
+    subject = add.add_mutually_exclusive_group(required=True)
+    subject.add_argument("--plugin", type=Path, metavar="BUNDLE.vst3")
+    subject.add_argument("--run", metavar="'PROGRAM {in} {out}'")
+    subject.add_argument("--peer", choices=systems.PEERS)
+    add.add_argument("--param", type=setting, action="append", default=[], metavar="NAME=VALUE")
+    add.add_argument("--sets", nargs="+", choices=SETS, default=DEFAULT_SETS)
+    add.add_argument("--json", action="store_true", help="one object to a line")
+    return root
+
+
+def main() -> None:
+    options = parser().parse_args()
+    try:
+        options.command(options)
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

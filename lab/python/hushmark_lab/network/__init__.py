@@ -1,0 +1,1 @@
+"""The gain network as the engine runs it, in PyTorch."""

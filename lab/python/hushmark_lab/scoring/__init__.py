@@ -1,0 +1,1 @@
+"""Test sets, quality measures and the denoisers to compare."""

@@ -1,0 +1,60 @@
+"""Stocks of ready clips. Making a clip costs more than learning from it, so each serves often."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from hushmark_lab.network.spectrum import BINS
+from hushmark_lab.training import noises, voices
+from hushmark_lab.training.studio import CLIP_FRAMES, Studio
+
+Menu = dict[Callable[[Studio], Tensor], float]
+
+VOICES: Menu = {
+    voices.talk: 81,
+    voices.outbursts: 8,
+    voices.held_vowel: 3.5,
+    voices.whisper: 2.5,
+    voices.scream: 3,
+    voices.laughter: 2,
+}
+BEDS: Menu = {
+    noises.ambience: 30,
+    noises.babble: 21,
+    noises.distant_talk: 8,
+    noises.rumble: 14,
+    noises.machinery: 19,
+    noises.clatter: 4,
+    noises.wind: 4,
+}
+EVENTS: Menu = {
+    noises.recurring: 47,
+    noises.clatter: 23,
+    noises.alarm: 17,
+    noises.ringtone: 10,
+    noises.background_voices: 3,
+}
+OPTIONAL_BANKS = {voices.outbursts: "vocal", noises.background_voices: "background"}
+
+
+class Pool:
+    """A ring of spectra [slots, CLIP_FRAMES, BINS, 2], renewed a batch at a time."""
+
+    def __init__(self, studio: Studio, menu: Menu, batches: int) -> None:
+        absent = {recipe for recipe, bank in OPTIONAL_BANKS.items() if bank not in studio.banks}
+        self.menu = {recipe: share for recipe, share in menu.items() if recipe not in absent}
+        self.served = dict.fromkeys(self.menu, 0.5)
+        self.studio, self.next = studio, 0
+        shape = batches * studio.rows, CLIP_FRAMES, BINS, 2
+        self.clips = torch.empty(shape, dtype=torch.bfloat16, device=studio.device)
+        for _ in range(batches):
+            self.renew()
+
+    def renew(self) -> None:
+        """Replaces the oldest clips by the recipe that is furthest behind its share."""
+        recipe = min(self.menu, key=lambda recipe: self.served[recipe] / self.menu[recipe])
+        self.served[recipe] += 1
+        spectra = torch.view_as_real(recipe(self.studio)).nan_to_num(0, 0, 0)
+        self.clips[self.next : self.next + len(spectra)] = spectra
+        self.next = (self.next + len(spectra)) % len(self.clips)

@@ -1,0 +1,42 @@
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from safetensors.torch import load_file  # noqa: E402
+
+from hushmark_lab.network import export, weights  # noqa: E402
+from hushmark_lab.network.scan import scan  # noqa: E402
+from hushmark_lab.training import trainer  # noqa: E402
+
+
+@pytest.fixture
+def shipped(repository):
+    vector = load_file(repository / export.VECTOR)
+    return weights.load(repository / export.WEIGHTS)[0], vector["power"][None], vector["gain"][None]
+
+
+@pytest.mark.parametrize("scale", [1, 1e-4, 1e4])
+def test_the_engines_vector_is_this_networks_gain_at_any_level(shipped, scale):
+    model, power, gain = shipped
+    assert torch.allclose(model(power * scale, model.cold(1))[0], gain, atol=1e-3)
+
+
+def test_memory_joins_chunks_without_a_seam(shipped):
+    model, power, gain = shipped
+    _, memory = model(power[:, :100], model.cold(1))
+    assert torch.allclose(model(power[:, 100:], memory)[0], gain[:, 100:], atol=1e-3)
+
+
+def test_the_scan_has_the_right_gradient():
+    torch.manual_seed(0)
+    rate, value = (torch.rand(2, 5, 3, dtype=torch.double, requires_grad=True) for _ in range(2))
+    assert torch.autograd.gradcheck(scan, (rate, value, torch.rand(2, 3, dtype=torch.double)))
+
+
+def test_fine_tuning_moves_the_weights_and_adds_to_their_record(folder, repository):
+    start, target = repository / export.WEIGHTS, folder / "tuned.safetensors"
+    trainer.train(folder, target, trainer.Recipe(minutes=0.001, batch=1, rate=0.1), start)
+    (before, earlier), (after, runs) = weights.load(start), weights.load(target)
+    assert 0 < (after.head.weight - before.head.weight).abs().max() < 0.01
+    assert runs[:-1] == earlier
+    assert runs[-1]["data"]["noise"]["seconds"] == {"fans": 1}
