@@ -10,6 +10,8 @@ use crate::spectrum::{Spectrum, TINY_POWER, frames};
 
 /// From this Reduction on, events go all the way down to the room tone.
 const FULL_DEPTH_DB: f32 = 24.0;
+/// Noise this far over its estimate is a sound with no state, such as clatter. It too goes down to the room tone.
+const CHANCE_RATIO: f32 = 2.0;
 /// A lasting event is probably a new ambience, so over this long it rises from the old room tone to its own.
 const DWELL_FRAMES: f32 = frames(1.6);
 const DWELL_RECOVERY_FRAMES: f32 = frames(0.48);
@@ -57,10 +59,14 @@ impl Residual {
         guard_speech(controls.speech_guard, gain);
         let lowered = 10f32.powf(-controls.reduction_db / 20.0);
         let room_tone = lowered + controls.keep[AMBIENCE] * (1.0 - lowered);
-        let depth = 0.5 * ramp(controls.reduction_db, 0.0, FULL_DEPTH_DB) * (1.0 - self.dwell);
+        let full_depth = 0.5 * ramp(controls.reduction_db, 0.0, FULL_DEPTH_DB);
+        let depth = full_depth * (1.0 - self.dwell);
         let bins = gain.iter_mut().zip(power).zip(noise.ambience().iter().zip(noise.estimate()));
         vectorised!(for ((gain, power), (ambience, noise)) in bins {
-            let floor = room_tone * pow(ambience / noise, depth);
+            let unexplained = (power * (1.0 - *gain) / (noise * CHANCE_RATIO)).max(1.0);
+            let floor = room_tone
+                * pow(ambience / noise, depth)
+                * pow(unexplained, -full_depth * (1.0 - controls.keep[AMBIENCE]));
             let floor = floor + (1.0 - floor) * self.kept * ramp(power / ambience, KEPT_RATIOS.0, KEPT_RATIOS.1);
             *gain += (1.0 - *gain) * floor;
         });

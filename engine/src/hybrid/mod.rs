@@ -4,43 +4,88 @@ mod features;
 mod layers;
 mod linear;
 mod network;
+mod pause;
+mod rumble;
 
 use fearless_simd::Level;
 
 use self::features::Features;
 use self::network::Network;
+use self::pause::Pause;
+use self::rumble::Rumble;
+use crate::math::{dot, sum, vectorised};
 use crate::noise::NoiseModel;
 use crate::spectrum::{BINS, Spectrum};
 use crate::speech::{Opinion, SpeechModel};
 
+/// The network was trained to stand on a room tone, and does not bother to push noise far under this gain.
+const TRAINED_FLOOR: f32 = 0.09;
+/// A first frame with less than this mean gain is noise, and not the middle of a word.
+const NOISE_START_GAIN: f32 = 0.5;
+
 pub struct Hybrid {
     features: Features,
     network: Network,
+    rumble: Rumble,
+    pause: Pause,
     gain: Spectrum,
+    started: bool,
 }
 
 impl Hybrid {
     pub fn new(simd: Level) -> Self {
-        Self { features: Features::new(), network: Network::new(simd), gain: [0.0; BINS] }
-    }
-}
-
-impl SpeechModel for Hybrid {
-    fn observe(&mut self, power: &Spectrum, _: &NoiseModel, opinion: &mut Opinion) {
-        let band_gains = self.network.run(&self.features.extract(power));
-        features::spread(&band_gains, &mut self.gain);
-        for (speech, gain) in opinion.speech.iter_mut().zip(&self.gain) {
-            *speech = gain.min(1.0);
+        Self {
+            features: Features::new(),
+            network: Network::new(simd),
+            rumble: Rumble::default(),
+            pause: Pause::default(),
+            gain: [0.0; BINS],
+            started: false,
         }
     }
 
-    fn suppress(&mut self, _: &Spectrum, _: &NoiseModel, gain: &mut Spectrum) {
-        *gain = self.gain;
+    fn infer(&mut self, power: &Spectrum) {
+        let band_gains = self.network.run(&self.features.extract(power));
+        features::spread(&band_gains.map(|gain| gain.min(1.0)), &mut self.gain);
+    }
+}
+
+/// In training the floor adds to the gain in power, and the residual stage adds it in amplitude. This gain makes
+/// up for that. It takes what is well under the floor to nothing, so Reduction alone sets the room tone.
+#[inline(always)]
+fn above_floor(gain: f32, floor: f32) -> f32 {
+    let floor_power = floor * floor;
+    let with_floor = (gain * gain * (1.0 - floor_power) + floor_power).sqrt();
+    ((with_floor - floor) / (1.0 - floor)).clamp(0.0, 1.0)
+}
+
+impl SpeechModel for Hybrid {
+    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion) {
+        self.infer(power);
+        // The first frame is part silence, and the step in it splatters. Of noise, that is a misleading memory.
+        if !self.started && dot(&self.gain, power) < NOISE_START_GAIN * sum(power) {
+            self.reset();
+        }
+        self.started = true;
+        self.rumble.cut(power, noise.speech_level(), &mut self.gain);
+        self.pause.even_out(&mut self.gain);
+        opinion.speech = self.gain;
+    }
+
+    fn suppress(&mut self, _: &Spectrum, noise: &NoiseModel, gain: &mut Spectrum) {
+        let noises = noise.ambience().iter().zip(noise.estimate());
+        vectorised!(for ((gain, wanted), (ambience, noise)) in gain.iter_mut().zip(&self.gain).zip(noises) {
+            // Under an event the residual stage puts back less.
+            *gain = above_floor(*wanted, TRAINED_FLOOR * (ambience / noise).sqrt());
+        });
     }
 
     fn reset(&mut self) {
         self.features.reset();
         self.network.reset();
+        self.rumble = Rumble::default();
+        self.pause = Pause::default();
+        self.started = false;
     }
 }
 
@@ -49,7 +94,9 @@ mod tests {
     use safetensors::SafeTensors;
 
     use super::*;
-    use crate::spectrum::BIN_HZ;
+
+    /// What 16-bit products may move a gain by.
+    const ROUNDING: f32 = 1e-3;
 
     /// The frames of `power` or `gain` as the Python network had them.
     fn stored(name: &str) -> Vec<Spectrum> {
@@ -58,9 +105,9 @@ mod tests {
     }
 
     fn gains(simd: Level) -> Vec<Spectrum> {
-        let (mut hybrid, noise) = (Hybrid::new(simd), NoiseModel::new(BIN_HZ, BINS));
+        let mut hybrid = Hybrid::new(simd);
         let step = |power: &Spectrum| {
-            hybrid.observe(power, &noise, &mut Opinion::new());
+            hybrid.infer(power);
             hybrid.gain
         };
         stored("power").iter().map(step).collect()
@@ -74,7 +121,7 @@ mod tests {
     #[test]
     fn gains_match_the_python_network() {
         let error = worst_difference(&gains(Level::new()), &stored("gain"));
-        assert!(error < 1e-3, "{error}");
+        assert!(error < ROUNDING, "{error}");
     }
 
     #[test]
@@ -90,7 +137,7 @@ mod tests {
         let scalar = gains(Level::fallback());
         for level in levels {
             let error = worst_difference(&gains(level), &scalar);
-            assert!(error < 1e-3, "{level:?}: {error}");
+            assert!(error < ROUNDING, "{level:?}: {error}");
         }
     }
 }

@@ -7,3 +7,4 @@ mod sounds;
 mod states;
 mod stream;
 mod trended;
+mod voices;
