@@ -4,7 +4,8 @@ use std::array;
 
 use arrayvec::ArrayVec;
 
-use super::features::{BANDS, Bands, MEL, WIDTHS_BINS};
+use super::event::{EventView, nearest_bands};
+use super::features::{BANDS, Bands, WIDTHS_BINS};
 use super::logistic::{SCALE_PER_DEVIATION, chance_below, larger};
 use super::search::VIEWS;
 use crate::math::{dot, ln, ramp, sum, vectorised};
@@ -25,9 +26,8 @@ const RISE_CHANCE: f32 = 0.1;
 const LEAP_CHANCE: f32 = 0.03;
 const LEAST_AMBIENCE_PRIOR: f32 = 0.05;
 
-/// Variances of log power (4.8), over that of steady noise.
+/// The variance of log power (4.8), over that of steady noise.
 const AMBIENCE_VARIANCE: f32 = 0.4;
-const EVENT_VARIANCE: f32 = 0.5;
 /// How far the centre of a log power lies under the log of its mean, per unit of variance.
 const SKEW: f32 = 0.4;
 
@@ -68,7 +68,8 @@ pub struct Backdrops {
     /// The ambience, the stranger, then the events.
     all: ArrayVec<Backdrop, MOST_BACKDROPS>,
     ambience_variance: Bands,
-    event_bands: [Bands; SLOTS],
+    nearest_bands: [usize; BANDS],
+    events: [EventView; SLOTS],
     /// The last posterior.
     sounding: [[f32; LEVELS]; SLOTS],
     stranger: f32,
@@ -79,7 +80,8 @@ impl Backdrops {
         Self {
             all: ArrayVec::new(),
             ambience_variance: WIDTHS_BINS.map(|width| width.recip().ln_1p() + AMBIENCE_VARIANCE),
-            event_bands: [[0.0; BANDS]; SLOTS],
+            nearest_bands: nearest_bands(),
+            events: [EventView::EMPTY; SLOTS],
             sounding: [[0.0; LEVELS]; SLOTS],
             stranger: 0.0,
         }
@@ -99,12 +101,19 @@ impl Backdrops {
         sum(self.sounding.as_flattened())
     }
 
+    /// Before [`prepare`](Self::prepare).
+    pub fn view_events(&mut self, room: &Room, frame: &Spectrum) {
+        for (slot, state) in room.events() {
+            self.events[slot] = EventView::new(state, frame, &self.nearest_bands);
+        }
+    }
+
     /// Lists the hypotheses for a frame, with their priors (4.1).
     pub fn prepare(&mut self, log_bands: &Bands, ambience: &Bands, negligible: &Bands, room: &Room) {
         let floor = array::from_fn(|band| ambience[band] + negligible[band] + TINY_POWER);
         self.all.clear();
         vectorised!({
-            let (below, hazard) = self.compare(log_bands, &floor, &[0.0; BANDS]);
+            let (below, hazard) = compare(log_bands, &floor, &self.ambience_variance);
             self.all.push(Backdrop::new(Source::Ambience, 0.0, &below, hazard, [0.0; BANDS]));
             self.add_stranger(log_bands, &floor, &below, &hazard);
         });
@@ -112,8 +121,7 @@ impl Backdrops {
         let transitions = room.transitions.probabilities(&room.live());
         let mut before = self.sounding.map(|levels| sum(&levels));
         before[AMBIENCE] = (1.0 - self.known()).max(0.0);
-        for (slot, state) in room.events() {
-            self.event_bands[slot] = MEL.pool(state.spectrum());
+        for (slot, _) in room.events() {
             let starts =
                 (0..SLOTS).filter(|&from| from != slot).map(|from| before[from] * transitions[from][slot]).sum();
             let priors = level_priors(&self.sounding[slot], starts, transitions[slot][slot]);
@@ -140,31 +148,19 @@ impl Backdrops {
     #[inline(always)]
     fn add_event(&mut self, slot: usize, priors: &[f32; LEVELS], log_bands: &Bands, floor: &Bands) {
         for (level, ratio) in LEVEL_RATIOS.into_iter().enumerate() {
-            let [mut mean, mut share] = [[0.0; BANDS]; 2];
-            for (band, power) in self.event_bands[slot].iter().enumerate() {
+            let [mut mean, mut share, mut variance] = [[0.0; BANDS]; 3];
+            for (band, power) in self.events[slot].power.iter().enumerate() {
                 mean[band] = floor[band] + ratio * power;
                 share[band] = ratio * power / mean[band];
+                variance[band] = self.ambience_variance[band] + share[band] * self.events[slot].variance[band];
             }
-            let (below, hazard) = self.compare(log_bands, &mean, &share);
+            let (below, hazard) = compare(log_bands, &mean, &variance);
             let backdrop = Backdrop::new(Source::Event { slot, level }, priors[level], &below, hazard, share);
             if backdrop.log_below - self.all[0].log_below < RULED_OUT {
                 return;
             }
             self.all.push(backdrop);
         }
-    }
-
-    /// Per band, the chance that a noise of this mean is under the frame, and its hazard.
-    #[inline(always)]
-    fn compare(&self, log_bands: &Bands, mean: &Bands, event_share: &Bands) -> (Bands, Bands) {
-        let (mut below, mut hazard) = ([0.0; BANDS], [0.0; BANDS]);
-        for band in 0..BANDS {
-            let variance = self.ambience_variance[band] + event_share[band] * EVENT_VARIANCE;
-            let inverse_scale = 1.0 / (SCALE_PER_DEVIATION * variance.sqrt());
-            below[band] = chance_below((log_bands[band] - ln(mean[band]) + SKEW * variance) * inverse_scale);
-            hazard[band] = (1.0 - below[band]) * inverse_scale;
-        }
-        (below, hazard)
     }
 
     /// The negative log hazards of the ambience, and of whichever other backdrop suits each band best.
@@ -202,7 +198,7 @@ impl Backdrops {
         for (slot, state) in room.events() {
             let ratio = dot(&self.sounding[slot], &LEVEL_RATIOS);
             if ratio > LEAST_EVENT_RATIO {
-                vectorised!(bins.iter_mut().zip(state.spectrum()).for_each(|(sum, power)| *sum += ratio * power));
+                self.events[slot].add_spectrum(state, ratio, bins);
             }
         }
     }
@@ -210,9 +206,9 @@ impl Backdrops {
     /// The same, per band.
     pub fn expected_event_bands(&self) -> Bands {
         let mut bands = [0.0; BANDS];
-        for (sounding, event) in self.sounding.iter().zip(&self.event_bands) {
+        for (sounding, event) in self.sounding.iter().zip(&self.events) {
             let ratio = dot(sounding, &LEVEL_RATIOS);
-            bands.iter_mut().zip(event).for_each(|(sum, power)| *sum += ratio * power);
+            bands.iter_mut().zip(&event.power).for_each(|(sum, power)| *sum += ratio * power);
         }
         bands
     }
@@ -238,4 +234,16 @@ fn level_priors(before: &[f32; LEVELS], starts: f32, stays: f32) -> [f32; LEVELS
         let near = HOLD_CHANCE * at(level) + FALL_CHANCE * at(level + 1) + RISE_CHANCE * at(level.wrapping_sub(1));
         stays * LINGERING[level] * (near + LEAP_CHANCE * sum(before)) + starts * STARTING[level] + f32::EPSILON
     })
+}
+
+/// Per band, the chance that a noise of this mean and log variance is under the frame, and its hazard.
+#[inline(always)]
+fn compare(log_bands: &Bands, mean: &Bands, variance: &Bands) -> (Bands, Bands) {
+    let (mut below, mut hazard) = ([0.0; BANDS], [0.0; BANDS]);
+    for band in 0..BANDS {
+        let inverse_scale = 1.0 / (SCALE_PER_DEVIATION * variance[band].sqrt());
+        below[band] = chance_below((log_bands[band] - ln(mean[band]) + SKEW * variance[band]) * inverse_scale);
+        hazard[band] = (1.0 - below[band]) * inverse_scale;
+    }
+    (below, hazard)
 }

@@ -32,12 +32,10 @@ pub(super) struct Column {
     pub log_scale: [f32; LANES],
 }
 
-pub(super) type Block = [Column; BANDS];
-
 /// All logarithms are natural, and of power. A frame's gain is the mean of its log bands.
 pub(super) struct Codebook {
     /// The log bands less the gain, in the order that the search reads them.
-    pub blocks: Box<[Block]>,
+    pub blocks: Box<[[Column; BANDS]]>,
     /// Band by band, the square root of each codeword's power.
     pub root_powers: Box<[PerWord]>,
     /// The gain less the talker's level.

@@ -173,6 +173,8 @@ fn log_product(table: &Table, offsets: &Bands) -> PerCandidate {
 #[inline(always)]
 fn row_sums(table: &Table) -> Bands {
     let mut sums = [0.0; BANDS];
-    sums.iter_mut().zip(table).for_each(|(total, row)| *total = sum(row));
+    for (total, row) in sums.iter_mut().zip(table) {
+        *total = sum(row);
+    }
     sums
 }

@@ -1,7 +1,5 @@
 //! The logistic distribution, which stands in for the Gaussian of (4.9): its tails forgive, and its integral is cheap.
 
-use fearless_simd::{f32x16, prelude::*};
-
 use crate::math::exp;
 
 /// A logistic distribution's scale over its standard deviation.
@@ -21,12 +19,10 @@ pub fn density(offset: f32, scale: f32) -> f32 {
     below * (1.0 - below) / scale
 }
 
-/// `-ln chance_below(z)` to within 0.1, without an exponential.
+/// `-ln chance_below(-depth)` to within 0.2, from three straight lines.
 #[inline(always)]
-pub fn rough_cost_below<S: Simd>(z: f32x16<S>) -> f32x16<S> {
-    const KNEE: f32 = 2.77;
-    let inside = z.abs().min(KNEE) - KNEE;
-    inside * inside * (0.25 / KNEE) - z.min(0.0)
+pub fn rough_cost_above(depth: f32) -> f32 {
+    larger(larger(depth, 0.0), 0.5 * depth + 0.8)
 }
 
 /// `f32::max` without its care for NaN, which costs two more instructions.

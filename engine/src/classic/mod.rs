@@ -5,6 +5,7 @@
 
 mod backdrop;
 pub mod codebook;
+mod event;
 pub mod features;
 mod joint;
 mod logistic;
@@ -82,10 +83,11 @@ impl Classic {
     }
 
     /// The steps of the overview in section 4.3.2.
-    fn infer(&mut self, features: &Features, bands: &Bands, noise: &NoiseModel) -> Posterior {
+    fn infer(&mut self, power: &Spectrum, features: &Features, bands: &Bands, noise: &NoiseModel) -> Posterior {
         let talker = self.talker.get_or_insert_with(|| Talker::new(&features.log_bands));
         let negligible = talker.negligible();
         let log_bands = vectorised!(array::from_fn(|band| ln(bands[band] + negligible[band])));
+        self.backdrops.view_events(noise.room(), power);
         self.backdrops.prepare(&log_bands, self.safety_net.bands(), &negligible, noise.room());
 
         let levels = talker.uncoloured(&log_bands);
@@ -107,7 +109,7 @@ impl SpeechModel for Classic {
         self.safety_net.consult(noise);
         let features = Features::new(power, [self.safety_net.estimate(), &self.split.events]);
         let bands = vectorised!(features.log_bands.map(exp));
-        let posterior = self.infer(&features, &bands, noise);
+        let posterior = self.infer(power, &features, &bands, noise);
         spread(&posterior.dominance, &mut self.split.dominance);
         spread(&posterior.claim, &mut self.split.claim);
         self.backdrops.expected_events(noise.room(), &mut self.split.events);
@@ -116,7 +118,7 @@ impl SpeechModel for Classic {
         let frame =
             Explained { power, bands: &bands, features: &features, posterior: &posterior, split, backdrops, talker };
         self.safety_net.follow(&frame, noise);
-        opinion.nominee = self.novelty.hear(&frame, &self.safety_net, noise);
+        self.novelty.hear(&frame, &self.safety_net, noise, opinion);
         self.suppressor.step(&frame, &self.safety_net, self.novelty.suspicion());
         vectorised!(for (share, gain) in opinion.speech.iter_mut().zip(self.suppressor.gain()) {
             *share = gain * gain;

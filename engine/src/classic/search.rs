@@ -2,23 +2,21 @@
 
 use std::array;
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-
-use super::codebook::{Block, CODEBOOK, CODEWORDS, LANES, PerWord, SILENCE};
+use super::codebook::{CODEBOOK, CODEWORDS, LANES, PerWord, SILENCE};
 use super::features::Bands;
 use super::joint::{INDEPENDENT_SHARE, Posterior};
-use super::logistic::{MOST_SCALES, density, larger, rough_cost_below};
+use super::logistic::{MOST_SCALES, density, larger, rough_cost_above, smaller};
 use super::talker::Talker;
 use crate::math::{exp, ln, vectorised};
 
 /// Silence, then the codewords that fit best.
-pub const CANDIDATES: usize = 32;
+pub const CANDIDATES: usize = 16;
 pub type PerCandidate = [f32; CANDIDATES];
 /// The search is made against the ambience alone, and against anything else that might be sounding.
 pub const VIEWS: usize = 2;
 
 /// Each codeword is tried at these offsets from the greatest gain at which it fits under the frame.
-const GAIN_OFFSETS: [f32; 4] = [0.5, 0.0, -0.7, -1.8];
+const GAIN_OFFSETS: [f32; 2] = [0.25, -0.8];
 const GAINS: usize = GAIN_OFFSETS.len();
 /// The chance of a codeword that the last one does not predict, and the least density of a gain.
 const SURPRISE_CHANCE: f32 = 0.02;
@@ -89,18 +87,15 @@ impl Expectation {
 /// `levels` are the log bands less the talker's colour; `noise_costs` are each view's negative log hazards.
 pub fn search(levels: &Bands, noise_costs: &[Bands; VIEWS], talker: &Talker, expected: &Expectation) -> Shortlist {
     let fitting = vectorised!(fitting_gains(levels, talker.level));
-    let gains = GAIN_OFFSETS.map(|offset| fitting.map(|gain| gain + offset));
-    let log_priors = gains.each_ref().map(|gains| vectorised!(expected.log_priors(gains, talker)));
-
+    let [mut gains, mut log_priors] = [[fitting; GAINS]; 2];
     let mut keys = [[u32::MAX; CODEWORDS]; VIEWS];
-    dispatch!(Level::new(), simd => for (index, block) in CODEBOOK.blocks.iter().enumerate() {
-        for step in 0..GAINS {
-            let costs = block_costs(simd, block, levels, &gains[step].as_chunks().0[index], noise_costs);
-            for (keys, costs) in keys.iter_mut().zip(costs) {
-                for (word, cost) in (index * LANES..).zip(costs) {
-                    let cost = larger(INDEPENDENT_SHARE * cost - log_priors[step][word] + COST_OFFSET, 1.0);
-                    keys[word] = keys[word].min(cost.to_bits() & !NAME_MASK | (word * GAINS + step) as u32);
-                }
+    vectorised!(for step in 0..GAINS {
+        gains[step].iter_mut().for_each(|gain| *gain += GAIN_OFFSETS[step]);
+        log_priors[step] = expected.log_priors(&gains[step], talker);
+        for (keys, costs) in keys.iter_mut().zip(&rough_costs(levels, &gains[step], noise_costs)) {
+            for word in 0..CODEWORDS {
+                let cost = larger(INDEPENDENT_SHARE * costs[word] - log_priors[step][word] + COST_OFFSET, 1.0);
+                keys[word] = keys[word].min(cost.to_bits() & !NAME_MASK | (word * GAINS + step) as u32);
             }
         }
     });
@@ -140,25 +135,26 @@ fn fitting_gains(levels: &Bands, reference: f32) -> PerWord {
     means
 }
 
-/// In each view, the negative log likelihood of a block's codewords, less what is the same for all of them.
+/// In each view, the negative log likelihood of each codeword, less what is the same for all of them.
 #[inline(always)]
-fn block_costs<S: Simd>(
-    simd: S,
-    block: &Block,
-    levels: &Bands,
-    gains: &[f32; LANES],
-    noise_costs: &[Bands; VIEWS],
-) -> [[f32; LANES]; VIEWS] {
-    let load = |lanes| f32x16::load_array_ref(simd, lanes);
-    let (gains, mut costs) = (load(gains), [f32x16::splat(simd, 0.0); VIEWS]);
-    for (band, column) in block.iter().enumerate() {
-        let height = f32x16::splat(simd, levels[band]) - gains - load(&column.centre);
-        let z = (height * load(&column.inverse_scale)).max(-MOST_SCALES);
-        let hidden = rough_cost_below(z);
-        let heard = z + hidden + load(&column.log_scale);
-        for (cost, noise_costs) in costs.iter_mut().zip(noise_costs) {
-            *cost += hidden + heard.min(noise_costs[band]);
+fn rough_costs(levels: &Bands, gains: &PerWord, noise_costs: &[Bands; VIEWS]) -> [PerWord; VIEWS] {
+    let mut costs = [[0.0; CODEWORDS]; VIEWS];
+    for (index, (block, gains)) in CODEBOOK.blocks.iter().zip(gains.as_chunks::<LANES>().0).enumerate() {
+        let mut sums = [[0.0; LANES]; VIEWS];
+        for (band, column) in block.iter().enumerate() {
+            for lane in 0..LANES {
+                let depth = (gains[lane] + column.centre[lane] - levels[band]) * column.inverse_scale[lane];
+                let depth = smaller(depth, MOST_SCALES);
+                let hidden = rough_cost_above(depth);
+                let heard = hidden - depth + column.log_scale[lane];
+                for view in 0..VIEWS {
+                    sums[view][lane] += hidden + smaller(heard, noise_costs[view][band]);
+                }
+            }
+        }
+        for (costs, sums) in costs.iter_mut().zip(sums) {
+            costs.as_chunks_mut().0[index] = sums;
         }
     }
-    costs.map(|cost| cost.to_array())
+    costs
 }

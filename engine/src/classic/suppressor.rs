@@ -33,16 +33,23 @@ const HIDDEN_SPEECH: f32 = 0.5;
 /// An event is no more than this share of a band that speech dominates, and is never scaled up by more than this.
 const MOST_HIDDEN_EVENT: f32 = 0.5;
 const MOST_EVENT_SCALE: f32 = 100.0;
+/// Less likely events are left alone.
+const LEAST_EVENT_CHANCE: f32 = 0.002;
 /// The share of a stranger that is removed before it has a state.
 const STRANGER_SHARE: f32 = 0.7;
 
 /// The gain of (2.4), with its misprint mended, to within 1% and no more than one.
 #[inline(always)]
 pub fn log_mmse_gain(prior_snr: f32, snr: f32) -> f32 {
+    squared_gain(prior_snr, snr).sqrt()
+}
+
+#[inline(always)]
+fn squared_gain(prior_snr: f32, snr: f32) -> f32 {
     let wiener = prior_snr / (1.0 + prior_snr);
     let v = (snr * wiener).clamp(1e-12, 1e3);
     let exp_e1 = 1.0 + 0.5615 / (v * (1.0 + v * (0.8 + v * (0.22 + v * 0.27))));
-    smaller(wiener * exp_e1.sqrt(), 1.0)
+    smaller(wiener * wiener * exp_e1, 1.0)
 }
 
 pub struct Suppressor {
@@ -82,6 +89,9 @@ impl Suppressor {
     /// The posterior says how much of each band is the event's, and the event's spectrum says in which bins.
     fn remove_events(&mut self, frame: &Explained, stranger_share: f32) {
         let (posterior, known, widths) = (frame.posterior, frame.backdrops.known(), &*WIDTHS_BINS);
+        if known + stranger_share < LEAST_EVENT_CHANCE {
+            return self.gain.fill(1.0);
+        }
         let expected = frame.backdrops.expected_event_bands();
         let scale = |band: usize| {
             let (claim, power) = (known * posterior.claim[band], frame.bands[band]);
@@ -117,7 +127,7 @@ impl Suppressor {
             let decided =
                 weight * smaller(self.last_speech[bin] * per_noise, MOST_SNR) + (1.0 - weight) * larger(snr - 1.0, 0.0);
             let prior_snr = decided + CODEBOOK_WEIGHT * (shares[bin] * snr - decided);
-            let kept = log_mmse_gain(larger(prior_snr, LEAST_PRIOR_SNR), snr).powi(2);
+            let kept = squared_gain(larger(prior_snr, LEAST_PRIOR_SNR), snr);
             self.last_speech[bin] = kept * frame.power[bin] * self.gain[bin] + TINY_POWER;
 
             let prior_snr = prior_snr + SECOND_STEP_WEIGHT * (kept * snr - prior_snr);

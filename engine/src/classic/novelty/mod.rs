@@ -14,15 +14,15 @@ use super::Explained;
 use super::features::Bands;
 use super::logistic::larger;
 use super::safety_net::SafetyNet;
-use crate::math::{dot, ramp, vectorised};
+use crate::math::{dot, ramp, sum, vectorised};
 use crate::noise::NoiseModel;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
-use crate::speech::Nominee;
+use crate::speech::{Nominee, Opinion};
 
 /// Only what stands this many times over the ambience is a sound at all.
 const DISTINCT_RATIO: f32 = 4.0;
 /// Against the talker, the levels between which a sound becomes worth a state.
-const AUDIBLE_DB: (f32, f32) = (-18.0, -8.0);
+const AUDIBLE_DB: (f32, f32) = (-22.0, -12.0);
 /// The log odds between which a stranger starts to count, and counts fully.
 const STRANGER_NATS: (f32, f32) = (1.0, 8.0);
 /// What a frame of a stranger adds to its case, the share of that lost if it is voiced, and what any frame takes.
@@ -34,6 +34,10 @@ const SUSPICIOUS: (f32, f32) = (0.5, 2.0);
 /// What a case keeps of its earlier frames with each new one, and the least weight that is worth adding.
 const CASE_MEMORY: f32 = 0.95;
 const LEAST_WEIGHT: f32 = 0.05;
+
+/// Two spectra are one sound if their Bhattacharyya overlap is above this, and their powers within this ratio.
+const ALIKE_OVERLAP: f32 = 0.8;
+const ALIKE_POWER_RATIO: f32 = 20.0;
 
 /// The evidence for one new sound.
 struct Case {
@@ -108,7 +112,7 @@ impl Novelty {
     }
 
     /// Takes a frame, and nominates any sound whose case has passed Novelty.
-    pub fn hear(&mut self, frame: &Explained, steady: &SafetyNet, noise: &NoiseModel) -> Option<Nominee> {
+    pub fn hear(&mut self, frame: &Explained, steady: &SafetyNet, noise: &NoiseModel, opinion: &mut Opinion) {
         let id_sum = noise.room().events().fold(0u32, |sum, (_, state)| sum.wrapping_add(state.id().0));
         if std::mem::replace(&mut self.id_sum, id_sum) != id_sum {
             self.cases().into_iter().for_each(|case| case.weaken(f32::MAX));
@@ -125,10 +129,14 @@ impl Novelty {
 
         // A case waits at the threshold while the noise model rests or is frozen, and soon lapses.
         let novelty = noise.controls().novelty;
-        let case = self.cases().into_iter().find(|case| case.strength > novelty)?;
+        let Some(case) = self.cases().into_iter().find(|case| case.strength > novelty) else { return };
         case.strength = case.strength.min(novelty + 1.0);
+        let spectrum = case.total.map(|total| total / case.weight);
+        if noise.room().events().any(|(_, state)| vectorised!(are_alike(state.spectrum(), &spectrum))) {
+            return case.weaken(f32::MAX);
+        }
         // The case stands in for the likelihood test.
-        Some(Nominee { spectrum: case.total.map(|total| total / case.weight), gain_nats: f32::INFINITY })
+        opinion.nominee = Some(Nominee { spectrum, gain_nats: f32::INFINITY });
     }
 
     #[inline(always)]
@@ -146,4 +154,12 @@ impl Novelty {
     fn cases(&mut self) -> [&mut Case; 4] {
         [&mut self.stranger, &mut self.impulses.case, &mut self.lasting.case, &mut self.lasting.tone_case]
     }
+}
+
+/// A state that only missed some frames of its own sound needs no twin.
+#[inline(always)]
+fn are_alike(known: &Spectrum, new: &Spectrum) -> bool {
+    let [known_root, new_root] = [known, new].map(|spectrum| sum(spectrum).sqrt());
+    let overlap = dot(&known.map(f32::sqrt), &new.map(f32::sqrt)) / (known_root * new_root);
+    overlap > ALIKE_OVERLAP && (known_root / new_root).max(new_root / known_root).powi(2) < ALIKE_POWER_RATIO
 }

@@ -1,0 +1,66 @@
+//! A state of the noise model, converted to the codebook's bands (4.5, 4.6).
+
+use std::array;
+
+use super::features::{BANDS, Bands, MEL};
+use crate::bands;
+use crate::math::{argmax, dot, sum, vectorised};
+use crate::room::State;
+use crate::spectrum::{BINS, Spectrum, TINY_POWER};
+
+/// An event's log power varies by this much, and by this share of what the noise model has learned.
+const LEAST_VARIANCE: f32 = 0.2;
+const LEARNED_VARIANCE_SHARE: f32 = 0.8;
+
+#[derive(Clone, Copy)]
+pub struct EventView {
+    pub power: Bands,
+    pub variance: Bands,
+    /// For a state made of several sounds: in the noise model's bands, the likeliest one's power over their mean.
+    tilt: Option<bands::Bands>,
+}
+
+impl EventView {
+    pub const EMPTY: Self = Self { power: [0.0; BANDS], variance: [0.0; BANDS], tilt: None };
+
+    /// `nearest` is the noise model's band that is nearest to each of the codebook's.
+    pub fn new(state: &State, frame: &Spectrum, nearest: &[usize; BANDS]) -> Self {
+        let variance = nearest.map(|band| LEAST_VARIANCE + LEARNED_VARIANCE_SHARE * state.variance[band]);
+        if state.shapes().count() == 1 {
+            return Self { power: MEL.pool(state.spectrum()), variance, tilt: None };
+        }
+        let view = Self { variance, tilt: Some(likeliest_tilt(state, frame)), ..Self::EMPTY };
+        let mut spectrum = [0.0; BINS];
+        view.add_spectrum(state, 1.0, &mut spectrum);
+        Self { power: MEL.pool(&spectrum), ..view }
+    }
+
+    /// Adds the event's power at `ratio` times its mean to `sums`.
+    pub fn add_spectrum(&self, state: &State, ratio: f32, sums: &mut Spectrum) {
+        let mut ratios = [ratio; BINS];
+        if let Some(tilt) = self.tilt {
+            bands::MEL.spread(&tilt.map(|tilt| ratio * tilt), &mut ratios);
+        }
+        vectorised!(for ((sum, ratio), power) in sums.iter_mut().zip(&ratios).zip(state.spectrum()) {
+            *sum += ratio * power;
+        });
+    }
+}
+
+/// For each of the codebook's bands, the noise model's band that is nearest.
+pub fn nearest_bands() -> [usize; BANDS] {
+    MEL.centres_bins().map(|centre| argmax(&bands::MEL.centres_bins().map(|other| -(other - centre).abs())))
+}
+
+/// Chooses the sound that has most power when it is as loud as the frame allows.
+fn likeliest_tilt(state: &State, frame: &Spectrum) -> bands::Bands {
+    let heard = bands::MEL.pool(frame);
+    let fitting_power = |power: &bands::Bands| {
+        let overshoots: bands::Bands =
+            array::from_fn(|band| if heard[band] > 0.0 { (power[band] / heard[band]).min(1e9) } else { 0.0 });
+        sum(power) / dot(&overshoots, &overshoots).sqrt()
+    };
+    let scored = state.shapes().map(|shape| (fitting_power(&shape.power), shape.power));
+    let (_, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a state has its own shape");
+    array::from_fn(|band| best[band] / (state.bands()[band] + TINY_POWER))
+}
