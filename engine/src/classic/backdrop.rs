@@ -24,10 +24,12 @@ const HOLD_CHANCE: f32 = 0.45;
 const FALL_CHANCE: f32 = 0.25;
 const RISE_CHANCE: f32 = 0.1;
 const LEAP_CHANCE: f32 = 0.03;
+/// The chance that a frame which rises abruptly is the start of some event.
+const SUDDEN_START_CHANCE: f32 = 1.0;
 const LEAST_AMBIENCE_PRIOR: f32 = 0.05;
 
 /// The variance of log power (4.8), over that of steady noise.
-const AMBIENCE_VARIANCE: f32 = 0.4;
+const AMBIENCE_VARIANCE: f32 = 0.6;
 /// How far the centre of a log power lies under the log of its mean, per unit of variance.
 const SKEW: f32 = 0.4;
 
@@ -70,6 +72,8 @@ pub struct Backdrops {
     ambience_variance: Bands,
     nearest_bands: [usize; BANDS],
     events: [EventView; SLOTS],
+    /// What the coming frame's abrupt rise adds to each event's chance of starting.
+    sudden_chance: f32,
     /// The last posterior.
     sounding: [[f32; LEVELS]; SLOTS],
     stranger: f32,
@@ -84,6 +88,7 @@ impl Backdrops {
             events: [EventView::EMPTY; SLOTS],
             sounding: [[0.0; LEVELS]; SLOTS],
             stranger: 0.0,
+            sudden_chance: 0.0,
         }
     }
 
@@ -102,7 +107,8 @@ impl Backdrops {
     }
 
     /// Before [`prepare`](Self::prepare).
-    pub fn view_events(&mut self, room: &Room, frame: &Spectrum) {
+    pub fn view_events(&mut self, room: &Room, frame: &Spectrum, suddenness: f32) {
+        self.sudden_chance = SUDDEN_START_CHANCE * suddenness / room.events().count().max(1) as f32;
         for (slot, state) in room.events() {
             self.events[slot] = EventView::new(state, frame, &self.nearest_bands);
         }
@@ -122,9 +128,9 @@ impl Backdrops {
         let mut before = self.sounding.map(|levels| sum(&levels));
         before[AMBIENCE] = (1.0 - self.known()).max(0.0);
         for (slot, _) in room.events() {
-            let starts =
+            let starts: f32 =
                 (0..SLOTS).filter(|&from| from != slot).map(|from| before[from] * transitions[from][slot]).sum();
-            let priors = level_priors(&self.sounding[slot], starts, transitions[slot][slot]);
+            let priors = level_priors(&self.sounding[slot], starts + self.sudden_chance, transitions[slot][slot]);
             vectorised!(self.add_event(slot, &priors, log_bands, &floor));
         }
         self.all[0].prior =

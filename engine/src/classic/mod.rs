@@ -87,7 +87,7 @@ impl Classic {
         let talker = self.talker.get_or_insert_with(|| Talker::new(&features.log_bands));
         let negligible = talker.negligible();
         let log_bands = vectorised!(array::from_fn(|band| ln(bands[band] + negligible[band])));
-        self.backdrops.view_events(noise.room(), power);
+        self.backdrops.view_events(noise.room(), power, self.novelty.impulses.suddenness(features));
         self.backdrops.prepare(&log_bands, self.safety_net.bands(), &negligible, noise.room());
 
         let levels = talker.uncoloured(&log_bands);
@@ -123,6 +123,7 @@ impl SpeechModel for Classic {
         vectorised!(for (share, gain) in opinion.speech.iter_mut().zip(self.suppressor.gain()) {
             *share = gain * gain;
         });
+        self.safety_net.discount_untrusted(power, &mut opinion.speech);
     }
 
     fn suppress(&mut self, _: &Spectrum, _: &NoiseModel, gain: &mut Spectrum) {

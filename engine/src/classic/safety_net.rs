@@ -35,6 +35,8 @@ const FIRST_FRAMES: f32 = 4.0;
 /// Trust comes in this many frames to a band that is unvoiced and near its estimate, and in this many to any.
 const STEADY_TRUST_FRAMES: f32 = 16.0;
 const ANY_TRUST_FRAMES: f32 = 150.0;
+/// Meanwhile the noise model is told that bins up to this multiple of the estimate are noise.
+const UNTRUSTED_RATIO: f32 = 3.0;
 const STEADY_MISFITS: (f32, f32) = (1.2, 0.6);
 
 pub struct SafetyNet {
@@ -74,6 +76,16 @@ impl SafetyNet {
     /// The estimate as if it were trusted already, by bin and by band.
     pub fn best_guess(&self) -> (&Spectrum, &Bands) {
         (&self.tracked, &self.tracked_bands)
+    }
+
+    /// Takes noise that is not yet removed out of the speech's shares, so that the room learns it from the start.
+    pub fn discount_untrusted(&self, power: &Spectrum, speech_shares: &mut Spectrum) {
+        if self.trust != [1.0; BANDS] && self.age_frames > FIRST_FRAMES {
+            vectorised!(for bin in 0..BINS {
+                let untrusted = UNTRUSTED_RATIO * (self.tracked[bin] - self.estimate[bin]);
+                speech_shares[bin] *= larger(1.0 - untrusted / (power[bin] + TINY_POWER), 0.0);
+            });
+        }
     }
 
     /// Before each frame: takes the room's ambience, if there is one, at a start or while it is held.

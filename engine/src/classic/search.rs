@@ -16,16 +16,16 @@ pub type PerCandidate = [f32; CANDIDATES];
 pub const VIEWS: usize = 2;
 
 /// Each codeword is tried at these offsets from the greatest gain at which it fits under the frame.
-const GAIN_OFFSETS: [f32; 2] = [0.25, -0.8];
-const GAINS: usize = GAIN_OFFSETS.len();
+const GAIN_OFFSETS: [f32; GAINS] = [0.1, -1.3];
+const GAINS: usize = 2;
 /// The chance of a codeword that the last one does not predict, and the least density of a gain.
 const SURPRISE_CHANCE: f32 = 0.02;
 const LEAST_LOUDNESS_DENSITY: f32 = 0.003;
 /// The step from the last frame's gain is judged against this density, and with this weight beside the level.
 const USUAL_STEP_DENSITY: f32 = 0.33;
-const STEP_WEIGHT: f32 = 0.7;
+const STEP_WEIGHT: f32 = 1.0;
 /// Makes up for the codewords and gains that the shortlist leaves out.
-const UNLISTED_NATS: f32 = 1.0;
+const UNLISTED_NATS: f32 = 0.5;
 /// Less likely candidates predict nothing.
 const LEAST_PREDICTOR: f32 = 0.004;
 

@@ -1,5 +1,6 @@
 //! The engine through its public API, on synthetic speech and noise.
 
+mod classic;
 mod learn;
 mod rooms;
 mod scenes;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Case, Sound};
+use crate::classic::features::Features;
 use crate::math::{ramp, sum};
 use crate::spectrum::{BINS, Spectrum};
 
@@ -14,17 +15,17 @@ const HEIGHT_BANDS: Range<usize> = 5..27;
 const BODY_BANDS: Range<usize> = 4..21;
 /// Each pair is where an impulse starts to count, and where it counts fully. Heights are in nats.
 const RISES: (f32, f32) = (2.3, 3.7);
+const SUDDEN_RISES: (f32, f32) = (1.0, 3.0);
 const FALLS: (f32, f32) = (1.4, 2.5);
 const VOICINGS: (f32, f32) = (0.4, 0.15);
 const BODIES_LEFT: (f32, f32) = (0.4, 0.16);
 const BODIES_DB: (f32, f32) = (-14.0, -4.0);
 /// What a perfect impulse adds to the case, and what each frame takes from it.
-const IMPULSE_GAIN: f32 = 1.7;
-const IMPULSE_LEAK: f32 = 0.002_5;
+const IMPULSE_GAIN: f32 = 1.6;
+const IMPULSE_LEAK: f32 = 0.004;
 
 #[derive(Clone, Copy)]
 struct Past {
-    /// The mean log power.
     height: f32,
     body: f32,
     voicing: f32,
@@ -55,7 +56,7 @@ impl Impulses {
         }
         self.past.copy_within(..KEPT - 1, 1);
         self.past[0] = Past {
-            height: sum(&sound.frame.features.log_bands[HEIGHT_BANDS]) / HEIGHT_BANDS.len() as f32,
+            height: height(sound.frame.features),
             body: sum(&sound.distinct[BODY_BANDS]),
             voicing: sound.frame.features.voicing,
             known: sound.frame.backdrops.known(),
@@ -68,6 +69,11 @@ impl Impulses {
             let excess = &self.excesses[(self.frames - age) % (HINDSIGHT + 1)];
             self.case.support(IMPULSE_GAIN / 2.0, weight, |bin| excess[bin]);
         }
+    }
+
+    /// From 0 to 1, how abruptly the coming frame rises, unvoiced, over the one before the last.
+    pub fn suddenness(&self, coming: &Features) -> f32 {
+        ramp(height(coming) - self.past[1].height, SUDDEN_RISES.0, SUDDEN_RISES.1) * (1.0 - coming.voicing)
     }
 
     /// From 0 to 1, how much the frame under judgement is the peak of an unknown impulse.
@@ -84,4 +90,9 @@ impl Impulses {
             * sound.loudness(peak.body, BODIES_DB)
             * (1.0 - peak.known)
     }
+}
+
+/// The mean log power.
+fn height(features: &Features) -> f32 {
+    sum(&features.log_bands[HEIGHT_BANDS]) / HEIGHT_BANDS.len() as f32
 }

@@ -1,6 +1,6 @@
 //! Motors, bells and tones: sounds that go on without the dips that speech has several times a second.
 
-use super::{AUDIBLE_DB, Case, DISTINCT_RATIO, Sound};
+use super::{Case, DISTINCT_RATIO, Sound};
 use crate::classic::features::LAST_BIN;
 use crate::classic::logistic::{larger, smaller};
 use crate::classic::minimum::Minimum;
@@ -21,7 +21,8 @@ const TONE_RATE: f32 = 0.2;
 const TONE_OVER_AMBIENCE: f32 = 10.0;
 /// It has done so for this many frames, if under 1 kHz and if over.
 const LOW_TONE_BINS: usize = 32;
-const TONE_FRAMES: (f32, f32) = (28.0, 12.0);
+const TONE_FRAMES: (f32, f32) = (38.0, 12.0);
+const TONE_DB: (f32, f32) = (-22.0, -12.0);
 
 /// What each frame of either adds to its case, and what any frame takes.
 const LASTING_GAIN: f32 = 0.4;
@@ -82,7 +83,7 @@ impl Lasting {
             *held =
                 if frames >= if bin < LOW_TONE_BINS { TONE_FRAMES.0 } else { TONE_FRAMES.1 } { unknown } else { 0.0 };
         }
-        let weight = sound.loudness(sum(&held), AUDIBLE_DB);
+        let weight = sound.loudness(sum(&held), TONE_DB);
         let beside_tone = |bin: usize| held.iter().skip(bin.saturating_sub(1)).take(3).any(|&power| power > 0.0);
         self.tone_case.weaken(LASTING_LEAK);
         self.tone_case.support(LASTING_GAIN, weight, |bin| if beside_tone(bin) { sound.excess(bin) } else { 0.0 });

@@ -22,12 +22,12 @@ use crate::speech::{Nominee, Opinion};
 /// Only what stands this many times over the ambience is a sound at all.
 const DISTINCT_RATIO: f32 = 4.0;
 /// Against the talker, the levels between which a sound becomes worth a state.
-const AUDIBLE_DB: (f32, f32) = (-22.0, -12.0);
+const AUDIBLE_DB: (f32, f32) = (-26.0, -15.0);
 /// The log odds between which a stranger starts to count, and counts fully.
-const STRANGER_NATS: (f32, f32) = (1.0, 8.0);
+const STRANGER_NATS: (f32, f32) = (3.0, 10.0);
 /// What a frame of a stranger adds to its case, the share of that lost if it is voiced, and what any frame takes.
 const STRANGER_GAIN: f32 = 0.7;
-const VOICED_DISCOUNT: f32 = 0.5;
+const VOICED_DISCOUNT: f32 = 0.75;
 const STRANGER_LEAK: f32 = 0.015;
 /// As its case grows between these, a stranger starts to be removed.
 const SUSPICIOUS: (f32, f32) = (0.5, 2.0);
@@ -36,7 +36,7 @@ const CASE_MEMORY: f32 = 0.95;
 const LEAST_WEIGHT: f32 = 0.05;
 
 /// Two spectra are one sound if their Bhattacharyya overlap is above this, and their powers within this ratio.
-const ALIKE_OVERLAP: f32 = 0.8;
+const ALIKE_OVERLAP: f32 = 0.85;
 const ALIKE_POWER_RATIO: f32 = 20.0;
 
 /// The evidence for one new sound.
@@ -95,7 +95,7 @@ impl Sound<'_> {
 pub struct Novelty {
     /// Bands that no codeword explains.
     stranger: Case,
-    impulses: Impulses,
+    pub impulses: Impulses,
     lasting: Lasting,
     /// Changes when a state comes or goes.
     id_sum: u32,
