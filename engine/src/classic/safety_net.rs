@@ -9,19 +9,23 @@ use super::Explained;
 use super::features::{BANDS, Bands, MEL, spread};
 use super::logistic::{larger, smaller};
 use super::minimum::Minimum;
-use crate::math::{ln, ramp, vectorised};
+use crate::math::{ln, ramp, sum, vectorised};
 use crate::noise::NoiseModel;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER, frames};
 
 /// A bin this many times the estimate is as likely as not something else. Leaving those out biases the mean down.
 const PRESENT_RATIO: f32 = 5.0;
 const BIAS: f32 = 1.15;
-/// The minimum is that of 1.2 to 1.5 s, with this weight for each new frame.
-const SUBWINDOW_FRAMES: usize = 24;
+/// The minimum is that of 1.1 to 1.4 s, with this weight for each new frame.
+const SUBWINDOW_FRAMES: usize = 22;
 const SMOOTHING: f32 = 0.15;
+/// A frame with under this share of the estimate gets this weight instead.
+const FALLEN_RATIO: f32 = 0.1;
+const FALLING_SMOOTHING: f32 = 0.7;
 /// Steady noise rests within this ratio of its minimum most of the time, and speech seldom does.
 const RESTING_RATIO: f32 = 4.0;
-const RESTING_RATE: f32 = 0.03;
+/// The rates at which that share of the time is followed, in a pause and among voiced frames.
+const RESTING_RATES: (f32, f32) = (0.1, 0.03);
 const RESTING_SHARES: (f32, f32) = (0.55, 0.85);
 /// In a resting bin the estimate climbs at this rate to this multiple of the minimum; more slowly in voiced frames.
 const CLIMB_RATE: f32 = 0.15;
@@ -102,7 +106,8 @@ impl SafetyNet {
 
     pub fn follow(&mut self, frame: &Explained, noise: &NoiseModel) {
         self.age_frames += 1.0;
-        vectorised!(self.minimum.push(|bin| frame.power[bin] + TINY_POWER, SMOOTHING.max(self.age_frames.recip())));
+        let weight = if self.has_fallen(frame.bands) { FALLING_SMOOTHING } else { SMOOTHING };
+        vectorised!(self.minimum.push(|bin| frame.power[bin] + TINY_POWER, weight.max(self.age_frames.recip())));
         if !is_held(noise) {
             let memory_frames = frames(noise.controls().adaptation_s).min(self.age_frames);
             vectorised!(self.track(frame, memory_frames.recip()));
@@ -111,11 +116,18 @@ impl SafetyNet {
         }
     }
 
+    /// Whether the frame is far under the estimate nearly everywhere, as after a cut to a quieter scene.
+    fn has_fallen(&self, bands: &Bands) -> bool {
+        let fallen = bands.iter().zip(&self.tracked_bands).filter(|(band, tracked)| **band < FALLEN_RATIO * **tracked);
+        fallen.count() > BANDS / 2 && sum(bands) < FALLEN_RATIO * sum(&self.tracked_bands)
+    }
+
     #[inline(always)]
     fn track(&mut self, frame: &Explained, rate: f32) {
         let least_absence = f32::from(self.age_frames <= FIRST_FRAMES);
         let ceiling = CEILINGS.0 + (CEILINGS.1 - CEILINGS.0) * (self.age_frames / GROWN_FRAMES).min(1.0).powi(2);
         let climb_rate = CLIMB_RATE * (1.0 - VOICED_BRAKE * frame.features.voicing);
+        let resting_rate = RESTING_RATES.0 + frame.talker.voiced.sqrt() * (RESTING_RATES.1 - RESTING_RATES.0);
         let resting_slope = (RESTING_SHARES.1 - RESTING_SHARES.0).recip();
         for bin in 0..BINS {
             let (power, old) = (frame.power[bin] + TINY_POWER, self.tracked[bin]);
@@ -125,7 +137,7 @@ impl SafetyNet {
             let averaged = old + rate * larger(absence, least_absence) * (BIAS * power - old);
 
             let rests = if smoothed < RESTING_RATIO * least { 1.0 } else { f32::EPSILON };
-            self.resting[bin] += RESTING_RATE * (rests - self.resting[bin]);
+            self.resting[bin] += resting_rate * (rests - self.resting[bin]);
             let climb = climb_rate * ((self.resting[bin] - RESTING_SHARES.0) * resting_slope).clamp(0.0, 1.0);
             let climbed = averaged + climb * larger(MEAN_OVER_MINIMUM * least - averaged, 0.0);
             self.tracked[bin] = smaller(climbed, ceiling * smoothed);

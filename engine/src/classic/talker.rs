@@ -48,7 +48,8 @@ pub struct Talker {
     colour: Bands,
     colour_frames: f32,
     peaks: Bands,
-    voiced: f32,
+    /// From 0 to 1, how lately there was a voiced frame.
+    pub voiced: f32,
 }
 
 impl Talker {
@@ -118,7 +119,9 @@ impl Talker {
             scale += share * loudness.scale[word];
             total += share;
         }
-        let (centre, scale, old) = (centre / total, scale / total, self.belief);
+        // A frame beyond the states pulls them along from their end.
+        let centre = (centre / total).clamp(0.0, LEVEL_STEP * LEVELS as f32);
+        let (scale, old) = (scale / total, self.belief);
         for state in 0..LEVELS {
             let neighbours = old[state.saturating_sub(1)] + old[(state + 1).min(LEVELS - 1)];
             self.belief[state] += weight * (STEP_CHANCE * (neighbours - 2.0 * old[state]) + JUMP_CHANCE);

@@ -24,11 +24,14 @@ const DISTINCT_RATIO: f32 = 4.0;
 /// Against the talker, the levels between which a sound becomes worth a state.
 const AUDIBLE_DB: (f32, f32) = (-26.0, -15.0);
 /// The log odds between which a stranger starts to count, and counts fully.
-const STRANGER_NATS: (f32, f32) = (3.0, 10.0);
+const STRANGER_NATS: (f32, f32) = (1.5, 8.0);
 /// What a frame of a stranger adds to its case, the share of that lost if it is voiced, and what any frame takes.
 const STRANGER_GAIN: f32 = 0.7;
 const VOICED_DISCOUNT: f32 = 0.75;
 const STRANGER_LEAK: f32 = 0.015;
+/// A stranger that spreads over this many of the bands from 3 kHz up is a sharp "s".
+const FIRST_SIBILANT_BAND: usize = 21;
+const SIBILANT_BANDS: (f32, f32) = (3.5, 6.0);
 /// As its case grows between these, a stranger starts to be removed.
 const SUSPICIOUS: (f32, f32) = (0.5, 2.0);
 /// What a case keeps of its earlier frames with each new one, and the least weight that is worth adding.
@@ -147,8 +150,9 @@ impl Novelty {
         let weight = ramp(log_odds, STRANGER_NATS.0, STRANGER_NATS.1)
             * sound.loudness(dot(&sound.distinct, &frame.posterior.claim), AUDIBLE_DB);
         let gain = STRANGER_GAIN * (1.0 - VOICED_DISCOUNT * frame.features.voicing);
+        let sibilance = ramp(sum(&frame.posterior.claim[FIRST_SIBILANT_BAND..]), SIBILANT_BANDS.0, SIBILANT_BANDS.1);
         self.stranger.weaken(STRANGER_LEAK);
-        self.stranger.support(gain, weight, |bin| frame.split.claim[bin] * sound.excess(bin));
+        self.stranger.support(gain, weight * (1.0 - sibilance), |bin| frame.split.claim[bin] * sound.excess(bin));
     }
 
     fn cases(&mut self) -> [&mut Case; 4] {
