@@ -18,7 +18,7 @@ const LEVELS: usize = LEVEL_RATIOS.len();
 pub const MOST_BACKDROPS: usize = 2 + (SLOTS - 1) * LEVELS;
 /// The weights of starting and of going on at each level. A faint event fits almost anything, so it may not linger.
 const STARTING: [f32; LEVELS] = [0.01, 0.05, 0.25, 0.25, 0.25, 0.12];
-const LINGERING: [f32; LEVELS] = [0.3, 0.6, 0.9, 1.0, 1.0, 0.5];
+const LINGERING: [f32; LEVELS] = [0.5, 0.7, 0.9, 1.0, 1.0, 0.5];
 /// The chances that an event's level holds, falls a step, rises a step, and goes to any one other.
 const HOLD_CHANCE: f32 = 0.45;
 const FALL_CHANCE: f32 = 0.25;
@@ -37,7 +37,7 @@ const SKEW: f32 = 0.4;
 const STRANGE_SHARE: f32 = 0.15;
 const STRANGE_SPAN: f32 = 12.0;
 const STRANGE_ONSET: f32 = 2.0;
-const STRANGER_COMES: f32 = 0.005;
+const STRANGER_COMES: f32 = 0.008;
 const STRANGER_STAYS: f32 = 0.7;
 
 /// An event whose log chance of lying under the frame is this much less than the ambience's is ruled out.

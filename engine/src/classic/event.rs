@@ -10,7 +10,7 @@ use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 
 /// An event's log power varies by this much, and by this share of what the noise model has learned.
 const LEAST_VARIANCE: f32 = 0.2;
-const LEARNED_VARIANCE_SHARE: f32 = 0.8;
+const LEARNED_VARIANCE_SHARE: f32 = 1.2;
 
 #[derive(Clone, Copy)]
 pub struct EventView {

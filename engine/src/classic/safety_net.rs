@@ -20,12 +20,12 @@ const BIAS: f32 = 1.15;
 const SUBWINDOW_FRAMES: usize = 22;
 const SMOOTHING: f32 = 0.15;
 /// A frame with under this share of the estimate gets this weight instead.
-const FALLEN_RATIO: f32 = 0.1;
+const FALLEN_RATIO: f32 = 0.02;
 const FALLING_SMOOTHING: f32 = 0.7;
 /// Steady noise rests within this ratio of its minimum most of the time, and speech seldom does.
 const RESTING_RATIO: f32 = 4.0;
 /// The rates at which that share of the time is followed, in a pause and among voiced frames.
-const RESTING_RATES: (f32, f32) = (0.1, 0.03);
+const RESTING_RATES: (f32, f32) = (0.07, 0.03);
 const RESTING_SHARES: (f32, f32) = (0.55, 0.85);
 /// In a resting bin the estimate climbs at this rate to this multiple of the minimum; more slowly in voiced frames.
 const CLIMB_RATE: f32 = 0.15;

@@ -18,7 +18,7 @@ const LEAST_PRIOR_SNR: f32 = 0.003;
 const MOST_SNR: f32 = 1e12;
 
 /// Between these ratios of talker to ambience, a recording goes from noisy to clean.
-const CLEAN_SNRS_DB: (f32, f32) = (23.0, 35.0);
+const CLEAN_SNRS_DB: (f32, f32) = (25.0, 36.0);
 /// The noise is overstated by this factor in a noisy recording and in a clean one.
 const OVERSTATEMENTS: (f32, f32) = (1.3, 0.8);
 /// In a noisy recording, what a band with no speech loses besides.
@@ -28,8 +28,6 @@ const MASKED_IN_BAND: f32 = 0.01;
 const MASKED_ACROSS_BANDS: f32 = 0.000_3;
 const MASKING_DECAY: f32 = 0.93;
 
-/// The share of the codebook's speech that is expected under an event.
-const HIDDEN_SPEECH: f32 = 0.5;
 /// An event is no more than this share of a band that speech dominates, and is never scaled up by more than this.
 const MOST_HIDDEN_EVENT: f32 = 0.5;
 const MOST_EVENT_SCALE: f32 = 100.0;
@@ -106,7 +104,7 @@ impl Suppressor {
         hidden[LAST_BIN..].fill(0.0);
         vectorised!(for bin in 0..BINS {
             let claimed = frame.split.claim[bin] * frame.power[bin];
-            let speech = larger(frame.power[bin] - claimed, 0.0) + HIDDEN_SPEECH * hidden[bin] + TINY_POWER;
+            let speech = larger(frame.power[bin] - claimed, 0.0) + hidden[bin] + TINY_POWER;
             self.gain[bin] = speech / (speech + scales[bin] * frame.split.events[bin] + stranger_share * claimed);
         });
     }
