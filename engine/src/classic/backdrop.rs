@@ -37,7 +37,7 @@ const SKEW: f32 = 0.4;
 const STRANGE_SHARE: f32 = 0.15;
 const STRANGE_SPAN: f32 = 12.0;
 const STRANGE_ONSET: f32 = 2.0;
-const STRANGER_COMES: f32 = 0.008;
+const STRANGER_COMES: f32 = 0.005;
 const STRANGER_STAYS: f32 = 0.7;
 
 /// An event whose log chance of lying under the frame is this much less than the ambience's is ruled out.

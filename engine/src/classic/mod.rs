@@ -124,6 +124,9 @@ impl SpeechModel for Classic {
             *share = gain * gain;
         });
         self.safety_net.discount_untrusted(power, &mut opinion.speech);
+        if self.safety_net.is_young() {
+            opinion.confidence.fill(0.0);
+        }
     }
 
     fn suppress(&mut self, _: &Spectrum, _: &NoiseModel, gain: &mut Spectrum) {

@@ -19,7 +19,7 @@ const BIAS: f32 = 1.15;
 /// The minimum is that of 1.1 to 1.4 s, with this weight for each new frame.
 const SUBWINDOW_FRAMES: usize = 22;
 const SMOOTHING: f32 = 0.15;
-/// A frame with under this share of the estimate gets this weight instead.
+/// A frame with under this share of the estimate gets this weight instead, and the tracker starts young again.
 const FALLEN_RATIO: f32 = 0.02;
 const FALLING_SMOOTHING: f32 = 0.7;
 /// Steady noise rests within this ratio of its minimum most of the time, and speech seldom does.
@@ -34,6 +34,7 @@ const VOICED_BRAKE: f32 = 0.9;
 /// The estimate stays under this multiple of the smoothed power: the first at a start, and the second once grown.
 const CEILINGS: (f32, f32) = (2.0, 5.0);
 const GROWN_FRAMES: f32 = 50.0;
+const YOUNG_FRAMES: f32 = 30.0;
 /// After a cold start these first frames are taken for noise, but nothing is removed until a band is trusted.
 const FIRST_FRAMES: f32 = 4.0;
 /// Trust comes in this many frames to a band that is unvoiced and near its estimate, and in this many to any.
@@ -82,6 +83,11 @@ impl SafetyNet {
         (&self.tracked, &self.tracked_bands)
     }
 
+    /// Whether the estimate rests on too few frames to judge a state's fit by, after a cold start or a fall.
+    pub fn is_young(&self) -> bool {
+        self.age_frames < YOUNG_FRAMES
+    }
+
     /// Takes noise that is not yet removed out of the speech's shares, so that the room learns it from the start.
     pub fn discount_untrusted(&self, power: &Spectrum, speech_shares: &mut Spectrum) {
         if self.trust != [1.0; BANDS] && self.age_frames > FIRST_FRAMES {
@@ -106,7 +112,10 @@ impl SafetyNet {
 
     pub fn follow(&mut self, frame: &Explained, noise: &NoiseModel) {
         self.age_frames += 1.0;
-        let weight = if self.has_fallen(frame.bands) { FALLING_SMOOTHING } else { SMOOTHING };
+        let mut weight = SMOOTHING;
+        if self.has_fallen(frame.bands) {
+            (weight, self.age_frames) = (FALLING_SMOOTHING, self.age_frames.min(FIRST_FRAMES + 1.0));
+        }
         vectorised!(self.minimum.push(|bin| frame.power[bin] + TINY_POWER, weight.max(self.age_frames.recip())));
         if !is_held(noise) {
             let memory_frames = frames(noise.controls().adaptation_s).min(self.age_frames);

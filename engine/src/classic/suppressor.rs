@@ -15,6 +15,8 @@ const DECISION_WEIGHTS: (f32, f32) = (0.98, 0.9);
 const CODEBOOK_WEIGHT: f32 = 0.1;
 const SECOND_STEP_WEIGHT: f32 = 0.5;
 const LEAST_PRIOR_SNR: f32 = 0.003;
+/// Log-MMSE never quite closes. This much is taken off its gain, so that Reduction sets the room tone.
+const PEDESTAL: f32 = 0.012;
 const MOST_SNR: f32 = 1e12;
 
 /// Between these ratios of talker to ambience, a recording goes from noisy to clean.
@@ -130,6 +132,7 @@ impl Suppressor {
 
             let prior_snr = prior_snr + SECOND_STEP_WEIGHT * (kept * snr - prior_snr);
             let gain = log_mmse_gain(larger(prior_snr, LEAST_PRIOR_SNR), snr) * (1.0 - absence_cut * (1.0 - dominance));
+            let gain = larger(gain - PEDESTAL * (1.0 - gain), 0.0);
             self.gain[bin] *= smaller((gain * noise[bin] + masked[bin]) / (noise[bin] + masked[bin]), 1.0);
         });
     }

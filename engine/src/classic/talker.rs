@@ -20,6 +20,7 @@ const LEVEL_EVIDENCE: f32 = 0.3;
 /// The colour is a mean of up to this many frames of speech, and of these many frames of no colour.
 const COLOUR_FRAMES: f32 = 400.0;
 const COLOURLESS_FRAMES: f32 = 30.0;
+const FAMILIAR_FRAMES: (f32, f32) = (10.0, 30.0);
 const COLOUR_RANGE: (f32, f32) = (-12.0, 4.0);
 /// Speech is taken to lie this far under the loudest that a band has been, so that empty bands count for nothing.
 const HEADROOM: f32 = 2.0;
@@ -72,6 +73,11 @@ impl Talker {
         talker
     }
 
+    /// From 0 to 1, whether enough has been heard to say what this talker does not sound like.
+    pub fn familiarity(&self) -> f32 {
+        ramp(self.colour_frames, FAMILIAR_FRAMES.0, FAMILIAR_FRAMES.1)
+    }
+
     /// Per band, a power too low to matter beside this talker.
     pub fn negligible(&self) -> Bands {
         let (level, long_term) = (self.level - 2.0 * self.doubt + NEGLIGIBLE, &CODEBOOK.long_term);
@@ -83,7 +89,8 @@ impl Talker {
         let long_term = &CODEBOOK.long_term;
         self.peaks = array::from_fn(|band| larger(self.peaks[band] - PEAK_DECAY, log_bands[band]));
         let tops: Bands = array::from_fn(|band| self.peaks[band] - long_term[band]);
-        let level = smaller(self.level, sum(&tops) / BANDS as f32 - HEADROOM);
+        let mean_top = sum(&tops) / BANDS as f32;
+        let level = smaller(larger(self.level, mean_top - 2.0 * HEADROOM), mean_top - HEADROOM);
         array::from_fn(|band| log_bands[band] - smaller(self.colour[band], tops[band] - HEADROOM - level))
     }
 

@@ -28,7 +28,7 @@ const STRANGER_NATS: (f32, f32) = (1.5, 8.0);
 /// What a frame of a stranger adds to its case, the share of that lost if it is voiced, and what any frame takes.
 const STRANGER_GAIN: f32 = 0.7;
 const VOICED_DISCOUNT: f32 = 0.75;
-const STRANGER_LEAK: f32 = 0.015;
+const STRANGER_LEAK: f32 = 0.022;
 /// A stranger that spreads over this many of the bands from 3 kHz up is a sharp "s".
 const FIRST_SIBILANT_BAND: usize = 21;
 const SIBILANT_BANDS: (f32, f32) = (3.5, 6.0);
@@ -149,7 +149,7 @@ impl Novelty {
         let log_odds = (stranger / (1.0 - stranger).max(f32::EPSILON)).ln();
         let weight = ramp(log_odds, STRANGER_NATS.0, STRANGER_NATS.1)
             * sound.loudness(dot(&sound.distinct, &frame.posterior.claim), AUDIBLE_DB);
-        let gain = STRANGER_GAIN * (1.0 - VOICED_DISCOUNT * frame.features.voicing);
+        let gain = STRANGER_GAIN * frame.talker.familiarity() * (1.0 - VOICED_DISCOUNT * frame.features.voicing);
         let sibilance = ramp(sum(&frame.posterior.claim[FIRST_SIBILANT_BAND..]), SIBILANT_BANDS.0, SIBILANT_BANDS.1);
         self.stranger.weaken(STRANGER_LEAK);
         self.stranger.support(gain, weight * (1.0 - sibilance), |bin| frame.split.claim[bin] * sound.excess(bin));
