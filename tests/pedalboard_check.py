@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
+import pedalboard
 from numpy.typing import NDArray
-from pedalboard._pedalboard import load_plugin
 from pedalboard.io import AudioFile
 
 Sound = NDArray[np.float32]

@@ -12,6 +12,9 @@ use vst3::{ComPtr, Interface};
 
 use crate::{MAX_BLOCK_SAMPLES, library_path};
 
+/// "HushmarkDenoiser": what projects ask the factory for.
+const CLASS_ID: TUID = vst3::uid(0x4875_7368, 0x6d61_726b, 0x4465_6e6f, 0x6973_6572);
+
 // SAFETY: the library is the one that this workspace has just built.
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new(library_path()) }.unwrap());
 
@@ -86,10 +89,9 @@ fn create() -> ComPtr<IComponent> {
     // SAFETY: the specification gives the factory function this type, and each pointer is to one live value.
     unsafe {
         let get_factory = LIBRARY.get::<extern "system" fn() -> *mut IPluginFactory>(b"GetPluginFactory").unwrap();
-        let factory = ComPtr::from_raw(get_factory()).unwrap();
-        let (mut class, mut object): (PClassInfo, _) = (mem::zeroed(), null_mut());
-        assert_eq!(factory.getClassInfo(0, &mut class), kResultOk);
-        assert_eq!(factory.createInstance(class.cid.as_ptr(), IComponent::IID.as_ptr().cast(), &mut object), kResultOk);
+        let (factory, mut object) = (ComPtr::from_raw(get_factory()).unwrap(), null_mut());
+        let (class, interface) = (CLASS_ID.as_ptr(), IComponent::IID.as_ptr().cast());
+        assert_eq!(factory.createInstance(class, interface, &mut object), kResultOk);
         let component = ComPtr::<IComponent>::from_raw(object.cast()).unwrap();
         assert_eq!(component.initialize(null_mut()), kResultOk);
         component

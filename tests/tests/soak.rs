@@ -1,10 +1,11 @@
-//! Long runs of mixed audio through the CLAP. The full one takes minutes:
+//! Long runs of mixed audio through the CLAP. The full ones take minutes:
 //!
 //! ```sh
 //! cargo test -p hushmark-tests --test soak -- --ignored --nocapture
 //! ```
 
 use std::iter::repeat;
+use std::sync::Mutex;
 
 use fastrand::Rng;
 use hushmark_engine::Engine;
@@ -12,9 +13,12 @@ use hushmark_tests::clap::Track;
 use hushmark_tests::measures::{peak, samples, snr_db};
 use hushmark_tests::{resident_mb, scenes};
 
-const ENGINES: [Engine; 1] = [Engine::Hybrid];
 const RATE_HZ: u32 = 48_000;
 const MINUTE_S: f32 = 60.0;
+const TEN_HOURS_MIN: usize = 600;
+
+/// The memory that is read is the whole process's.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 fn for_a_minute(sound: &[f32]) -> Vec<f32> {
     sound.iter().copied().cycle().take(samples(MINUTE_S, RATE_HZ)).collect()
@@ -22,6 +26,7 @@ fn for_a_minute(sound: &[f32]) -> Vec<f32> {
 
 /// Plays `minutes` in all. The first and the last are the same dialogue, with a phone that keeps ringing.
 fn soak(engine: Engine, minutes: usize) {
+    let _turn = ONE_AT_A_TIME.lock();
     let voice = for_a_minute(&scenes::voice(RATE_HZ));
     let probe = scenes::sum(&voice, &for_a_minute(&scenes::phone_call(7.0, &(4.0..5.5), RATE_HZ)));
     let busy = [1, 2].map(|seed| scenes::busy(MINUTE_S, RATE_HZ, seed));
@@ -57,11 +62,23 @@ fn soak(engine: Engine, minutes: usize) {
 
 #[test]
 fn the_sixth_minute_is_as_clean_as_the_first() {
-    ENGINES.into_iter().for_each(|engine| soak(engine, 6));
+    Engine::ALL.into_iter().for_each(|engine| soak(engine, 6));
 }
 
 #[test]
 #[ignore = "takes minutes"]
-fn ten_hours_do_not_drift_in_quality_memory_or_latency() {
-    ENGINES.into_iter().for_each(|engine| soak(engine, 600));
+fn ten_hours_of_hybrid_do_not_drift() {
+    soak(Engine::Hybrid, TEN_HOURS_MIN);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn ten_hours_of_classic_do_not_drift() {
+    soak(Engine::Classic, TEN_HOURS_MIN);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn ten_hours_of_trended_do_not_drift() {
+    soak(Engine::Trended, TEN_HOURS_MIN);
 }

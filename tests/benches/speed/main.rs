@@ -33,8 +33,12 @@ enum Table {
     Events,
     /// Start-up, memory and rooms
     Once,
-    /// The command line, training and the editor, each built first
-    Programs,
+    /// The command line, from start to exit
+    CommandLine,
+    /// Training the models of `classic` and `trended`; needs ffmpeg
+    Training,
+    /// An editor frame
+    Editor,
 }
 
 fn engine(name: String) -> Engine {
@@ -56,7 +60,9 @@ fn main() {
             Table::Cases => cases::print(engines),
             Table::Events => events::print(engines),
             Table::Once => once::print(&first_instance),
-            Table::Programs => programs::print(engines),
+            Table::CommandLine => programs::print_command_line(engines),
+            Table::Training => programs::print_training(),
+            Table::Editor => programs::print_editor(),
         }
     }
 }

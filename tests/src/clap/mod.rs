@@ -7,7 +7,6 @@ use std::iter::repeat;
 use std::ops::{Deref, DerefMut};
 use std::slice;
 
-use clack_host::prelude::*;
 use hushmark_engine::Engine;
 
 pub use self::player::Player;
@@ -27,18 +26,18 @@ impl Track {
     pub fn playing(engine: Engine, rate_hz: u32, channels: usize) -> Self {
         let mut track = Self::default();
         track.set("Engine", &format!("{engine:?}"));
-        track.activate(rate_hz, channels).unwrap();
+        track.activate(rate_hz, channels);
         track
     }
 
     /// Deactivates if need be, and starts in a new format. Like a DAW, it restarts the plugin if that asks.
-    pub fn activate(&mut self, rate_hz: u32, channels: usize) -> Result<(), PluginInstanceError> {
+    pub fn activate(&mut self, rate_hz: u32, channels: usize) {
         for _ in 0..2 {
             self.deactivate();
-            let processor = self.plugin.activate(rate_hz, channels)?;
+            let processor = self.plugin.activate(rate_hz, channels).unwrap();
             self.player = Some(Player::start(processor, channels));
             if !self.plugin.wants_restart() {
-                return Ok(());
+                return;
             }
         }
         panic!("the plugin asks for one restart after another");

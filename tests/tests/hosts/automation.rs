@@ -1,10 +1,11 @@
 //! Controls that move while the plugin plays.
 
+use hushmark_engine::Engine;
 use hushmark_tests::clap::Track;
 use hushmark_tests::measures::{assert_same, peak, samples, snr_db, span};
 use hushmark_tests::scenes;
 
-use crate::support::{ENGINES, RATE_HZ, after_a_call};
+use crate::support::{RATE_HZ, after_a_call};
 
 /// Each control with positions that are far apart.
 const JUMPS: [(&str, &[&str]); 11] = [
@@ -38,7 +39,7 @@ fn sharpness(sound: &[f32]) -> f32 {
 fn no_control_clicks() {
     // A step of a hundredth of this hum's height is over ten times as sharp as the hum.
     let hum = scenes::chord(samples(2.0, RATE_HZ), &[100.0, 200.0, 300.0], RATE_HZ);
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         for jumps in JUMPS {
             let mut track = Track::playing(engine, RATE_HZ, 1);
             keep_jumping(&mut track, jumps, hum.len());
@@ -52,7 +53,7 @@ fn no_control_clicks() {
 fn no_control_shifts_the_voice_in_time() {
     let voice = &scenes::voice(RATE_HZ)[..samples(2.5, RATE_HZ)];
     let noisy = &scenes::dialogue(RATE_HZ)[..voice.len()];
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         for jumps in JUMPS {
             let mut track = Track::playing(engine, RATE_HZ, 1);
             let latency = track.latency_samples();
@@ -71,7 +72,7 @@ fn no_control_shifts_the_voice_in_time() {
 fn bypass_is_the_input_at_the_same_latency() {
     let noisy = scenes::dialogue(RATE_HZ);
     let (bypassed, after) = (span(&(1.1..1.9), RATE_HZ), span(&(2.1..8.0), RATE_HZ));
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut track = Track::playing(engine, RATE_HZ, 1);
         track.automate(samples(1.0, RATE_HZ), "Bypass", "On");
         track.automate(samples(2.0, RATE_HZ), "Bypass", "Off");
@@ -86,7 +87,7 @@ fn bypass_is_the_input_at_the_same_latency() {
 #[test]
 fn output_plus_listen_is_the_input() {
     let noisy = scenes::sum(&scenes::voice(RATE_HZ), &scenes::phone_call(3.0, &(1.0..2.5), RATE_HZ));
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let [output, removed] = ["Off", "On"].map(|listen| {
             let mut track = after_a_call(engine);
             track.set("Listen", listen);

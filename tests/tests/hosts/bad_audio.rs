@@ -1,16 +1,17 @@
 //! Silence and damaged samples, in a host that does not flush denormals.
 
+use hushmark_engine::Engine;
 use hushmark_tests::measures::{gain_db, peak, samples, snr_db, span};
 use hushmark_tests::scenes::{self, PAUSE_S};
 
-use crate::support::{ENGINES, RATE_HZ, after_a_call, seating};
+use crate::support::{RATE_HZ, after_a_call, seating};
 
 #[test]
 fn a_minute_of_zeros_or_denormals_gives_zeros_and_cleaning_resumes_at_once() {
     let (noisy, voice) = (scenes::dialogue(RATE_HZ), scenes::voice(RATE_HZ));
     let resumed_at = samples(PAUSE_S.start, RATE_HZ);
     let (before, after) = noisy.split_at(resumed_at);
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let unbroken = after_a_call(engine).bounce(&noisy).split_off(resumed_at);
         for filler in [0.0, 1e-40] {
             let mut track = after_a_call(engine);
@@ -32,7 +33,7 @@ fn a_minute_of_zeros_or_denormals_gives_zeros_and_cleaning_resumes_at_once() {
 fn one_damaged_sample_is_forgotten_within_a_second() {
     let noisy = scenes::dialogue(RATE_HZ);
     let later = span(&(2.0..8.0), RATE_HZ);
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut undamaged = after_a_call(engine);
         let expected = undamaged.play(&noisy);
         for damage in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX] {

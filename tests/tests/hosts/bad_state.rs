@@ -10,7 +10,7 @@ use hushmark_tests::{saved, scenes};
 use serde_json::json;
 
 use crate::mutation::mutated;
-use crate::support::{ENGINES, RATE_HZ, after_a_call, assert_cleans};
+use crate::support::{RATE_HZ, after_a_call, assert_cleans};
 
 fn unusable_states(good: &[u8]) -> Vec<Vec<u8>> {
     // Were any part of these to load, it would show in Reduction.
@@ -38,7 +38,7 @@ fn unusable_states(good: &[u8]) -> Vec<Vec<u8>> {
 #[test]
 fn an_empty_cut_random_or_newer_state_changes_nothing() {
     let noisy = scenes::dialogue(RATE_HZ);
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let (mut track, mut undisturbed) = (after_a_call(engine), after_a_call(engine));
         let states = unusable_states(&track.save());
         for (index, (state, audio)) in states.iter().zip(noisy.chunks(noisy.len() / states.len())).enumerate() {
@@ -56,7 +56,7 @@ fn an_unusable_state_leaves_a_new_instance_working() {
     for state in unusable_states(&track.save()) {
         let _ = track.load(&state);
     }
-    track.activate(RATE_HZ, 1).unwrap();
+    track.activate(RATE_HZ, 1);
     assert_cleans(&mut track, RATE_HZ);
 }
 
@@ -72,7 +72,7 @@ fn a_mutated_room_is_refused_or_plays_and_saves() {
         accepted += 1;
         denoiser.reset();
         denoiser.load_room(&room);
-        let (mut sound, engine) = ([call.clone()], ENGINES[accepted % ENGINES.len()]);
+        let (mut sound, engine) = ([call.clone()], Engine::ALL[accepted % Engine::ALL.len()]);
         denoiser.process(&mut sound, &Settings { engine, ..Settings::default() });
         assert!(peak(sound.concat()) < 1.0, "seed {seed}, {engine:?}");
         for room in [&room, denoiser.room()] {
@@ -83,11 +83,10 @@ fn a_mutated_room_is_refused_or_plays_and_saves() {
 }
 
 #[test]
-#[ignore = "a saved parameter is not yet held to its range"]
 fn a_mutated_state_is_refused_or_plays_and_saves() {
     const MUTANTS: u64 = 150;
     let call = scenes::phone_call(0.1, &(0.0..0.1), RATE_HZ);
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut track = after_a_call(engine);
         let good = track.save();
         let text = saved::parse(&good).to_string();

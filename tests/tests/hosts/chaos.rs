@@ -11,7 +11,7 @@ use hushmark_tests::measures::{assert_same, peak, samples};
 use hushmark_tests::{MAX_BLOCK_SAMPLES, saved, scenes};
 
 use crate::mutation::mutated;
-use crate::support::{ENGINES, RATE_HZ, RATES_HZ, assert_cleans};
+use crate::support::{RATE_HZ, RATES_HZ};
 
 const SEEDS: u64 = 9;
 const STEPS: usize = 50;
@@ -53,7 +53,7 @@ impl Twins {
 
     fn change_format(&mut self) {
         let (rate_hz, channels) = (self.random.choice(RATES_HZ).unwrap(), self.random.usize(1..=2));
-        self.both(|track| track.activate(rate_hz, channels).unwrap());
+        self.both(|track| track.activate(rate_hz, channels));
         (self.rate_hz, self.channels) = (rate_hz, channels);
     }
 
@@ -69,7 +69,7 @@ impl Twins {
         }
         let [mut steady, mut ragged] = [(); 2].map(|()| vec![sound.clone(); self.channels]);
         self.tracks[0].player().play(&mut steady, repeat(512));
-        let lengths = repeat_with(|| self.random.usize(..=MAX_BLOCK_SAMPLES) >> self.random.u32(..9));
+        let lengths = repeat_with(|| 1 + (self.random.usize(..MAX_BLOCK_SAMPLES) >> self.random.u32(..9)));
         self.tracks[1].player().play(&mut ragged, lengths);
         assert_same(&steady.concat(), &ragged.concat(), context);
         assert!(peak(steady.concat()) < 16.0, "{context:?}");
@@ -89,7 +89,7 @@ impl Twins {
 
 #[test]
 fn random_blocks_automation_loads_resets_and_rates_never_trip_it() {
-    for (seed, engine) in (0..SEEDS).zip(ENGINES.into_iter().cycle()) {
+    for (seed, engine) in (0..SEEDS).zip(Engine::ALL.into_iter().cycle()) {
         let mut twins = Twins::new(engine, seed);
         for step in 0..STEPS {
             twins.step((seed, step));
@@ -100,8 +100,12 @@ fn random_blocks_automation_loads_resets_and_rates_never_trip_it() {
             assert!(track.save() == *project, "seed {seed}: a state that it saved does not load");
         }
         // Nothing that happened may have left a mark that a new project does not wipe.
-        track.load(&twins.projects[0]).unwrap();
-        track.activate(RATE_HZ, 1).unwrap();
-        assert_cleans(track, RATE_HZ);
+        let call = scenes::phone_call(3.0, &(1.5..2.5), RATE_HZ);
+        let [used, new] = [track, &mut Track::default()].map(|track| {
+            track.load(&twins.projects[0]).unwrap();
+            track.activate(RATE_HZ, 1);
+            track.play(&call)
+        });
+        assert_same(&used, &new, seed);
     }
 }

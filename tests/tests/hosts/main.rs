@@ -4,6 +4,7 @@ mod automation;
 mod bad_audio;
 mod bad_state;
 mod chaos;
+mod formats;
 mod mutation;
 mod playing;
 mod projects;

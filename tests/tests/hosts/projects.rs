@@ -1,14 +1,13 @@
 //! Saving, loading and bouncing.
 
-use std::ops::Range;
 use std::thread;
 
 use hushmark_engine::{Engine, Room};
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::{assert_same, gain_db, peak, samples};
+use hushmark_tests::measures::{assert_same, peak, samples};
 use hushmark_tests::scenes;
 
-use crate::support::{ENGINES, RATE_HZ, after_a_call, assert_cleans, seating};
+use crate::support::{RATE_HZ, after_a_call, assert_cleans, assert_keeps_the_phone_at_once, seating};
 
 fn opened(project: &[u8]) -> Track {
     let mut track = Track::default();
@@ -22,18 +21,6 @@ fn programme() -> Vec<f32> {
     scenes::sum(&scenes::voice(RATE_HZ), &noise)
 }
 
-/// Only a plugin that knows the phone from the start can leave it in while it takes the fan out.
-#[track_caller]
-pub fn assert_keeps_the_phone_at_once(track: &mut Track, rate_hz: u32) {
-    const FAN_S: Range<f32> = 0.1..0.4;
-    const PHONE_S: Range<f32> = 0.6..1.0;
-    let call = scenes::phone_call(1.0, &(0.5..1.0), rate_hz);
-    let output = track.bounce(&call);
-    let [fan_db, phone_db] = [FAN_S, PHONE_S].map(|stretch_s| gain_db(&call, &output, &stretch_s, rate_hz));
-    let engine = track.shown("Engine");
-    assert!(fan_db < -12.0 && phone_db > -3.0, "{engine} at {rate_hz} Hz: fan {fan_db} dB, phone {phone_db} dB");
-}
-
 fn assert_same_states(room: &Room, saved: &Room) {
     assert_eq!(seating(room), seating(saved));
     for ((_, state), (_, saved)) in room.states().zip(saved.states()) {
@@ -44,17 +31,17 @@ fn assert_same_states(room: &Room, saved: &Room) {
 
 #[test]
 fn states_load_before_or_after_activation_at_any_rate() {
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut source = after_a_call(engine);
         source.set("Keep 2", "100");
         let (project, room) = (source.save(), source.room());
         for rate_hz in [16_000, 44_100, RATE_HZ, 96_000] {
             let mut early = opened(&project);
-            early.activate(rate_hz, 1).unwrap();
+            early.activate(rate_hz, 1);
             let mut late = Track::playing(Engine::default(), rate_hz, 1);
             late.load(&project).unwrap();
             source.load(&project).unwrap();
-            source.activate(rate_hz, 1).unwrap();
+            source.activate(rate_hz, 1);
             for track in [&mut early, &mut late, &mut source] {
                 assert_same_states(&track.room(), &room);
                 assert_keeps_the_phone_at_once(track, rate_hz);
@@ -66,14 +53,14 @@ fn states_load_before_or_after_activation_at_any_rate() {
 
 #[test]
 fn states_survive_a_change_of_rate_channels_or_engine() {
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut track = after_a_call(engine);
         track.set("Keep 2", "100");
         let room = track.room();
-        track.activate(96_000, 2).unwrap();
-        track.activate(44_100, 1).unwrap();
+        track.activate(96_000, 2);
+        track.activate(44_100, 1);
         assert_same_states(&track.room(), &room);
-        for other in ENGINES {
+        for other in Engine::ALL {
             track.set("Engine", &format!("{other:?}"));
             assert_keeps_the_phone_at_once(&mut track, 44_100);
         }
@@ -82,11 +69,11 @@ fn states_survive_a_change_of_rate_channels_or_engine() {
 
 #[test]
 fn a_project_that_is_opened_and_saved_is_unchanged() {
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let project = after_a_call(engine).save();
         let mut track = opened(&project);
         assert!(track.save() == project, "{engine:?}, before activation");
-        track.activate(RATE_HZ, 1).unwrap();
+        track.activate(RATE_HZ, 1);
         track.play(&[0.0; 4096]);
         track.deactivate();
         assert!(track.save() == project, "{engine:?}, after silence");
@@ -96,10 +83,10 @@ fn a_project_that_is_opened_and_saved_is_unchanged() {
 #[test]
 fn bounces_of_a_reloaded_project_are_identical_and_offline_too() {
     let programme = programme();
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let project = after_a_call(engine).save();
         let bounce = |track: &mut Track| {
-            track.activate(RATE_HZ, 1).unwrap();
+            track.activate(RATE_HZ, 1);
             track.bounce(&programme)
         };
         let mut track = opened(&project);
@@ -119,16 +106,16 @@ fn bounces_of_a_reloaded_project_are_identical_and_offline_too() {
 #[test]
 fn with_freeze_on_bounces_are_identical_even_if_the_project_is_saved_between() {
     let programme = programme();
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut source = after_a_call(engine);
         source.set("Freeze", "On");
         let mut track = opened(&source.save());
-        track.activate(RATE_HZ, 1).unwrap();
+        track.activate(RATE_HZ, 1);
         let first = track.bounce(&programme);
 
         track.player().stop_and_start();
         let mut reopened = opened(&track.save());
-        reopened.activate(RATE_HZ, 1).unwrap();
+        reopened.activate(RATE_HZ, 1);
         assert_same(&reopened.bounce(&programme), &first, (engine, "saved and reopened"));
         assert_same(&track.bounce(&programme), &first, (engine, "played again"));
     }
@@ -136,11 +123,11 @@ fn with_freeze_on_bounces_are_identical_even_if_the_project_is_saved_between() {
 
 #[test]
 fn a_project_saved_during_a_lesson_does_not_learn_the_dialogue() {
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut source = after_a_call(engine);
         source.set("Learn", "On");
         let mut track = opened(&source.save());
-        track.activate(RATE_HZ, 1).unwrap();
+        track.activate(RATE_HZ, 1);
         assert_cleans(&mut track, RATE_HZ);
         track.set("Learn", "Off");
         assert_cleans(&mut track, RATE_HZ);
@@ -149,12 +136,11 @@ fn a_project_saved_during_a_lesson_does_not_learn_the_dialogue() {
 }
 
 #[test]
-#[ignore = "Learn teaches nothing yet"]
 fn learn_automated_from_the_first_sample_after_loading_teaches() {
     let call = scenes::phone_call(4.0, &(1.0..2.5), RATE_HZ);
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut track = opened(&Track::playing(engine, RATE_HZ, 1).save());
-        track.activate(RATE_HZ, 1).unwrap();
+        track.activate(RATE_HZ, 1);
         track.automate(0, "Learn", "On");
         track.automate(samples(3.0, RATE_HZ), "Learn", "Off");
         track.play(&call);
@@ -166,7 +152,7 @@ fn learn_automated_from_the_first_sample_after_loading_teaches() {
 fn saving_and_loading_do_not_disturb_an_audio_thread_with_a_small_stack() {
     // Half of what macOS gives a thread by default.
     const STACK_BYTES: usize = 256 * 1024;
-    for engine in ENGINES {
+    for engine in Engine::ALL {
         let mut track = after_a_call(engine);
         let (project, states) = (track.save(), seating(&track.room()));
         let mut sound = [programme()];

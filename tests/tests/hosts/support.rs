@@ -7,7 +7,6 @@ use hushmark_tests::clap::Track;
 use hushmark_tests::measures::{gain_db, snr_db};
 use hushmark_tests::scenes::{self, PAUSE_S, SENTENCE_S};
 
-pub const ENGINES: [Engine; 1] = [Engine::Hybrid];
 pub const RATE_HZ: u32 = 48_000;
 pub const RATES_HZ: [u32; 11] =
     [8000, 11_025, 16_000, 22_050, 32_000, 44_100, 48_000, 88_200, 96_000, 176_400, 192_000];
@@ -40,4 +39,16 @@ pub fn assert_cleans(track: &mut Track, rate_hz: u32) {
         pause_db < -12.0 && voice_db.abs() < 1.5 && better_db > 1.0,
         "{engine} at {rate_hz} Hz: pause {pause_db} dB, voice {voice_db} dB, SNR better by {better_db} dB"
     );
+}
+
+/// Only a plugin that knows the phone from the start can leave it in while it takes the fan out.
+#[track_caller]
+pub fn assert_keeps_the_phone_at_once(track: &mut Track, rate_hz: u32) {
+    const FAN_S: Range<f32> = 0.1..0.4;
+    const PHONE_S: Range<f32> = 0.6..1.0;
+    let call = scenes::phone_call(1.0, &(0.5..1.0), rate_hz);
+    let output = track.bounce(&call);
+    let [fan_db, phone_db] = [FAN_S, PHONE_S].map(|stretch_s| gain_db(&call, &output, &stretch_s, rate_hz));
+    let engine = track.shown("Engine");
+    assert!(fan_db < -12.0 && phone_db > -3.0, "{engine} at {rate_hz} Hz: fan {fan_db} dB, phone {phone_db} dB");
 }
