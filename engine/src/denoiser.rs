@@ -9,7 +9,7 @@ use crate::pipeline::Pipeline;
 use crate::room::{Edit, EditError, Room};
 use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum};
-use crate::stft::Stft;
+use crate::stft::{Stft, sounds};
 
 /// The sample rates that a [`Denoiser`] runs at.
 pub const SAMPLE_RATES_HZ: RangeInclusive<u32> = 8_000..=192_000;
@@ -28,11 +28,14 @@ pub enum Error {
 
 /// Cleans one microphone, or several linked channels with one gain so that the image never moves.
 ///
-/// Only construction allocates. The output does not depend on how the input is cut into blocks.
+/// Only construction allocates. The output does not depend on how the input is cut into blocks, nor on how
+/// much digital silence comes first.
 pub struct Denoiser {
     stft: Stft,
     pipeline: Box<Pipeline>,
     power: Spectrum,
+    /// How far the frames were put back to start on the first sound since the reset; `None` until it comes.
+    shift_samples: Option<usize>,
 }
 
 impl Denoiser {
@@ -52,7 +55,7 @@ impl Denoiser {
         let stft = Stft::new(sample_rate_hz, channels);
         let bin_hz = sample_rate_hz as f32 / stft.frame_samples() as f32;
         let pipeline = Box::new(Pipeline::new(bin_hz, stft.live_bins(), simd));
-        Ok(Self { stft, pipeline, power: [0.0; BINS] })
+        Ok(Self { stft, pipeline, power: [0.0; BINS], shift_samples: None })
     }
 
     /// How late the output is: one frame, about 32 ms.
@@ -86,16 +89,34 @@ impl Denoiser {
 
         let mut start = 0;
         while start < length {
-            let end = length.min(start + self.stft.samples_wanted());
+            let end = self.next_stop(channels, start);
             self.stft.exchange(channels.iter_mut().map(|channel| &mut channel.as_mut()[start..end]));
             start = end;
             if self.stft.samples_wanted() == 0 {
                 self.stft.analyse(&mut self.power);
                 let sound = (!self.stft.is_silent()).then_some(&self.power);
                 self.stft.apply(self.pipeline.step(sound, settings));
-                watch(&self.pipeline.frame(sound));
+                let frame = self.pipeline.frame(sound);
+                let shift = self.shift_samples.unwrap_or(0) as f64 / self.stft.frame_samples() as f64;
+                watch(&Frame { time_s: frame.time_s + shift / f64::from(frame.bin_hz), ..frame });
             }
         }
+    }
+
+    /// Where the hop or the block ends, or else where the first sound is. The frames start on that, because hosts
+    /// run a plugin on silence for as long as they like before an export, and its result must not depend on it.
+    fn next_stop(&mut self, channels: &mut [impl AsMut<[f32]>], start: usize) -> usize {
+        let length = channels[0].as_mut().len();
+        let end = |stft: &Stft| length.min(start + stft.samples_wanted());
+        if self.shift_samples.is_none() {
+            let coming = channels.iter_mut().map(|channel| &channel.as_mut()[start..end(&self.stft)]);
+            match coming.filter_map(|samples| samples.iter().position(|&sample| sounds(sample))).min() {
+                Some(0) => self.shift_samples = Some(self.stft.restart_hop()),
+                Some(zeros) => return start + zeros,
+                None => {}
+            }
+        }
+        end(&self.stft)
     }
 
     /// Cleans a whole clip in place from a [`reset`](Self::reset), with the latency taken out. Allocates.
@@ -113,6 +134,7 @@ impl Denoiser {
 
     /// Forgets the audio so far, as after a stop or a seek, and keeps the room.
     pub fn reset(&mut self) {
+        self.shift_samples = None;
         self.stft.reset();
         self.pipeline.reset();
     }

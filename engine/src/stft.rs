@@ -92,6 +92,11 @@ impl Stft {
         }
     }
 
+    /// Starts the coming hop afresh, and gives the samples that it had. Only for when all so far were zeros.
+    pub fn restart_hop(&mut self) -> usize {
+        std::mem::take(&mut self.filled)
+    }
+
     /// Swaps at most [`samples_wanted`](Self::samples_wanted) of each channel's input for its output.
     pub fn exchange<'a>(&mut self, blocks: impl Iterator<Item = &'a mut [f32]>) {
         let (length, start) = (self.frame_samples(), self.filled);
@@ -100,7 +105,7 @@ impl Stft {
             let (frame, coming) = channel.input.split_at_mut(length);
             let playing = frame[start..].iter().zip(&channel.removed[start..]);
             for ((sample, coming), (dry, removed)) in block.iter_mut().zip(&mut coming[start..]).zip(playing) {
-                *coming = if (LEAST_SAMPLE..GREATEST_SAMPLE).contains(&sample.abs()) { *sample } else { 0.0 };
+                *coming = if sounds(*sample) { *sample } else { 0.0 };
                 *sample = dry - removed;
             }
         }
@@ -132,6 +137,11 @@ impl Stft {
             self.transform.apply(channel, gain);
         }
     }
+}
+
+/// Whether a sample counts as anything but zero.
+pub fn sounds(sample: f32) -> bool {
+    (LEAST_SAMPLE..GREATEST_SAMPLE).contains(&sample.abs())
 }
 
 impl Transform {
