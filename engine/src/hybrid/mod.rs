@@ -11,16 +11,16 @@ use fearless_simd::Level;
 
 use self::features::Features;
 use self::network::Network;
-use self::pause::Pause;
+use self::pause::{Pause, harmonic_gain};
 use self::rumble::Rumble;
-use crate::math::{dot, sum, vectorised};
+use crate::math::vectorised;
 use crate::noise::NoiseModel;
 use crate::spectrum::{BINS, Spectrum};
 use crate::speech::{Opinion, SpeechModel};
 
 /// The network was trained to stand on a room tone, and does not bother to push noise far under this gain.
 const TRAINED_FLOOR: f32 = 0.09;
-/// A first frame with less than this mean gain is noise, and not the middle of a word.
+/// A first frame with less than this harmonic gain is noise, and not the middle of a word.
 const NOISE_START_GAIN: f32 = 0.5;
 
 pub struct Hybrid {
@@ -63,12 +63,12 @@ impl SpeechModel for Hybrid {
     fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion) {
         self.infer(power);
         // The first frame is part silence, and the step in it splatters. Of noise, that is a misleading memory.
-        if !self.started && dot(&self.gain, power) < NOISE_START_GAIN * sum(power) {
+        if !self.started && harmonic_gain(power, &self.gain) < NOISE_START_GAIN {
             self.reset();
         }
         self.started = true;
         self.rumble.cut(power, noise.speech_level(), &mut self.gain);
-        self.pause.even_out(&mut self.gain);
+        self.pause.even_out(power, &mut self.gain);
         opinion.speech = self.gain;
     }
 
