@@ -2,16 +2,19 @@
 
 use crate::bands::BANDS;
 use crate::frame::Event;
-use crate::math::{pow, ramp, vectorised};
+use crate::math::{exp, ln, pow, ramp, vectorised};
 use crate::noise::NoiseModel;
 use crate::room::{AMBIENCE, Room, SLOTS};
 use crate::settings::Settings;
-use crate::spectrum::{Spectrum, TINY_POWER, frames};
+use crate::spectrum::{BINS, Spectrum, TINY_POWER, frames};
 
 /// From this Reduction on, events go all the way down to the room tone.
 const FULL_DEPTH_DB: f32 = 24.0;
-/// Noise this far over its estimate is a sound with no state, such as clatter. It too goes down to the room tone.
+/// Noise this far over its recent mean is a sound with no state, such as clatter. It too goes down to the room tone.
 const CHANCE_RATIO: f32 = 2.0;
+/// That mean rises by at most 1.6 dB a frame: too slowly for clatter, and fast enough for a fade or a cut.
+const RECENT_RATE: f32 = 0.15;
+const RECENT_RISE_RATIO: f32 = 4.0;
 /// A lasting event is probably a new ambience, so over this long it rises from the old room tone to its own.
 const DWELL_FRAMES: f32 = frames(1.6);
 const DWELL_RECOVERY_FRAMES: f32 = frames(0.48);
@@ -26,12 +29,19 @@ const KEPT_RATIOS: (f32, f32) = (3.0, 10.0);
 const KEPT_HOLD: f32 = 0.995;
 const KEPT_RELEASE: f32 = 0.9;
 
-#[derive(Default)]
 pub struct Residual {
     /// From 0 to 1: how far the event that is sounding counts as a new ambience.
     dwell: f32,
     /// From 0 to 1: the Keep amount of the events that are sounding.
     kept: f32,
+    /// Per bin, the mean of what has been removed in the last few frames.
+    recent: Spectrum,
+}
+
+impl Default for Residual {
+    fn default() -> Self {
+        Self { dwell: 0.0, kept: 0.0, recent: [0.0; BINS] }
+    }
 }
 
 impl Residual {
@@ -52,7 +62,7 @@ impl Residual {
     }
 
     /// Turns the suppressor's gain into the final one.
-    pub fn restore(&self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, gain: &mut Spectrum) {
+    pub fn restore(&mut self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, gain: &mut Spectrum) {
         if controls.reduction_db == 0.0 {
             return gain.fill(1.0);
         }
@@ -61,13 +71,15 @@ impl Residual {
         let room_tone = lowered + controls.keep[AMBIENCE] * (1.0 - lowered);
         let full_depth = 0.5 * ramp(controls.reduction_db, 0.0, FULL_DEPTH_DB);
         let depth = full_depth * (1.0 - self.dwell);
-        let bins = gain.iter_mut().zip(power).zip(noise.ambience().iter().zip(noise.estimate()));
-        vectorised!(for ((gain, power), (ambience, noise)) in bins {
-            let unexplained = (power * (1.0 - *gain) / (noise * CHANCE_RATIO)).max(1.0);
-            let floor = room_tone
-                * pow(ambience / noise, depth)
-                * pow(unexplained, -full_depth * (1.0 - controls.keep[AMBIENCE]));
-            let floor = floor + (1.0 - floor) * self.kept * ramp(power / ambience, KEPT_RATIOS.0, KEPT_RATIOS.1);
+        let clatter_depth = full_depth * (1.0 - controls.keep[AMBIENCE]);
+        let (ambiences, estimates) = (noise.ambience(), noise.estimate());
+        vectorised!(for (bin, gain) in gain.iter_mut().enumerate() {
+            let (removed, ambience) = (power[bin] * (1.0 - *gain), ambiences[bin]);
+            let recent = self.recent[bin].max(estimates[bin]);
+            self.recent[bin] = recent + RECENT_RATE * (removed.min(RECENT_RISE_RATIO * recent) - recent);
+            let (event, clatter) = (estimates[bin] / ambience, (removed / (CHANCE_RATIO * recent)).max(1.0));
+            let floor = room_tone * exp(-depth * ln(event) - clatter_depth * ln(clatter));
+            let floor = floor + (1.0 - floor) * self.kept * ramp(power[bin] / ambience, KEPT_RATIOS.0, KEPT_RATIOS.1);
             *gain += (1.0 - *gain) * floor;
         });
     }

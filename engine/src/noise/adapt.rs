@@ -1,6 +1,6 @@
 //! The time update of Bai, section 4.3.3: states follow their sounds wherever speech does not hide them.
 
-use super::evidence::Evidence;
+use super::evidence::{ABSENT, Evidence};
 use super::forward::Verdict;
 use super::novelty::Fit;
 use crate::bands::BANDS;
@@ -14,8 +14,6 @@ const VARIANCE_MEMORY: f32 = 4.0;
 pub const TRANSITION_MEMORY: f32 = 50.0;
 /// The exponent to which a frame's level is undone. At 1, nothing would stop an event's mean from drifting.
 const LEVELLING: f32 = 0.75;
-/// An event with less than this share of its mean power is not sounding.
-const ABSENT: f32 = 0.003;
 /// A bin this many times the ambience is half ignored, and one past the second ratio is clipped to it.
 const PRESENT_RATIO: f32 = 3.5;
 const MAX_RISE_RATIO: f32 = 10.0;

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::evidence::{Evidence, Proposal};
+use super::evidence::{ABSENT, Evidence, Proposal};
 use super::level::SpeechLevel;
 use super::novelty::{Fit, RECENT_FRAMES, Recent};
 use crate::bands::{BANDS, Bands};
@@ -51,7 +51,6 @@ impl Trial<'_> {
         let ((loud_db, faint_db), (loud_nats, faint_nats)) = (UNDER_SPEECH_DB, NATS_PER_NOVELTY);
         let under_speech_db = 10.0 * (self.speech_level.power / dot(state.bands(), &AUDIBILITY)).log10();
         let faintness = if self.speech_level.is_settled() { ramp(under_speech_db, loud_db, faint_db) } else { 1.0 };
-        // An empty state with a wide variance would explain a fall in the ambience.
         let stands_out =
             state.bands().iter().zip(self.room.ambience().bands()).any(|(new, old)| *new > LEAST_RISE * old);
         stands_out
@@ -97,6 +96,8 @@ impl Trial<'_> {
         let gain = |(frame, fit): &&(Evidence, Fit)| {
             proposals.iter().map(|noise| frame.log_likelihood(noise) - fit.verdict.log_likelihood).fold(0.0, f32::max)
         };
-        frames.iter().map(gain).sum()
+        // Where none of it is there, a wide variance alone could explain a fall in the ambience.
+        let shape = state.shape();
+        frames.iter().filter(|(frame, _)| frame.presence(self.room.ambience(), &shape) >= ABSENT).map(gain).sum()
     }
 }

@@ -8,6 +8,8 @@ use crate::speech::Opinion;
 
 /// Power ratios at which an event may sound, 6 dB apart.
 pub const EVENT_LEVELS: [f32; 4] = [1.0 / 16.0, 1.0 / 4.0, 1.0, 4.0];
+/// An event with less than this [`Evidence::presence`] is not sounding.
+pub const ABSENT: f32 = 0.003;
 
 /// Bands this far under the speech level, -37 dB, are no evidence.
 const NEGLIGIBLE: f32 = 2e-4;

@@ -138,7 +138,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_two_state_model_tracks_two_tones_far_better_than_minimum_statistics() {
+    fn a_state_for_each_tone_tracks_them_far_better_than_minimum_statistics_or_fewer_states() {
         let mut random = fastrand::Rng::with_seed(1);
         let sample = |n: u32| {
             let (second, phase) = (n / RATE_HZ, (n % RATE_HZ) as f32);
@@ -147,10 +147,11 @@ mod tests {
         };
         let noise: Vec<f32> = (0..16 * RATE_HZ).map(sample).collect();
         let scene = Scene { clean: Vec::new(), noisy: noise.clone(), noise, lead_samples: 5 * RATE_HZ as usize };
-        let tracking = track(&scene.noisy, 2);
+        let tracking = track(&scene.noisy, 3);
         assert!(tracking.births_s.len() >= 2 && tracking.cleaned.len() == scene.noisy.len());
         let (hmm, minimum) =
             (cosh(&scene, &tracking.estimate), cosh(&scene, &minimum_statistics(&powers(&scene.noisy))));
         assert!(hmm < minimum / 2.0, "{hmm} against {minimum}");
+        assert!(hmm < cosh(&scene, &track(&scene.noisy, 2).estimate) / 2.0);
     }
 }
