@@ -4,7 +4,7 @@ use crate::bands::BANDS;
 use crate::frame::Event;
 use crate::math::{exp, ln, pow, ramp, vectorised};
 use crate::noise::NoiseModel;
-use crate::room::{AMBIENCE, Room, SLOTS};
+use crate::room::{AMBIENCE, SLOTS};
 use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER, frames};
 
@@ -18,9 +18,11 @@ const RECENT_RISE_RATIO: f32 = 4.0;
 /// A lasting event is probably a new ambience, so over this long it rises from the old room tone to its own.
 const DWELL_FRAMES: f32 = frames(1.6);
 const DWELL_RECOVERY_FRAMES: f32 = frames(0.48);
-/// A new sound that outdoes the ambience in this many bands, by under 20 dB in all, may be a cut to another scene.
-const SCENE_RATIO: f32 = 100.0;
+/// A new sound that outdoes the ambience in this many bands may be a cut or a fade to another scene, unless it is
+/// both 20 dB over the ambience and within 6 dB of the speech.
 const SCENE_BANDS: usize = BANDS * 3 / 8;
+const SCENE_OVER_AMBIENCE: f32 = 100.0;
+const SCENE_UNDER_SPEECH: f32 = 0.25;
 /// A kept sound opens between these shares of its mean power, so that a faint lookalike does not.
 const KEPT_PRESENCES: (f32, f32) = (0.03, 0.12);
 /// Bin powers over the ambience's between which a kept sound fades in. Chance alone seldom passes the first.
@@ -51,7 +53,7 @@ impl Residual {
         let quiet = posterior[AMBIENCE];
         self.dwell = (self.dwell + (1.0 - quiet) / DWELL_FRAMES - quiet / DWELL_RECOVERY_FRAMES).clamp(0.0, 1.0);
         // The room tone has already risen with such a sound, and must not dip now that it has a state.
-        if events.iter().any(|event| may_be_new_scene(event, noise.room())) {
+        if events.iter().any(|event| may_be_new_scene(event, noise)) {
             self.dwell = 1.0;
         }
 
@@ -85,11 +87,13 @@ impl Residual {
     }
 }
 
-fn may_be_new_scene(event: &Event, room: &Room) -> bool {
+fn may_be_new_scene(event: &Event, noise: &NoiseModel) -> bool {
+    let room = noise.room();
     let (Event::Born { slot, .. } | Event::Recalled { slot, .. }) = *event else { return false };
     room.state(slot).is_some_and(|state| {
         let risen_bands = state.bands().iter().zip(room.ambience().bands()).filter(|(new, old)| new > old);
-        risen_bands.count() >= SCENE_BANDS && state.power() < SCENE_RATIO * room.ambience().power()
+        let loudest = (SCENE_OVER_AMBIENCE * room.ambience().power()).max(SCENE_UNDER_SPEECH * noise.speech_level());
+        risen_bands.count() >= SCENE_BANDS && (state.power() < loudest || noise.speech_level() == 0.0)
     })
 }
 
