@@ -63,12 +63,12 @@ impl SpeechModel for Hybrid {
     fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion) {
         self.infer(power);
         // The first frame is part silence, and the step in it splatters. Of noise, that is a misleading memory.
-        if !self.started && harmonic_gain(power, &self.gain) < NOISE_START_GAIN {
+        if !self.started && harmonic_gain(&self.gain) < NOISE_START_GAIN {
             self.reset();
         }
         self.started = true;
         self.rumble.cut(power, noise.speech_level(), &mut self.gain);
-        self.pause.even_out(power, &mut self.gain);
+        self.pause.even_out(&mut self.gain);
         opinion.speech = self.gain;
     }
 
