@@ -6,7 +6,7 @@ use super::evidence::{ABSENT, Evidence, Proposal};
 use super::level::SpeechLevel;
 use super::novelty::{Fit, RECENT_FRAMES, Recent};
 use crate::bands::{BANDS, Bands};
-use crate::math::{dot, ramp, vectorised};
+use crate::math::{dot, ramp, sum, vectorised};
 use crate::room::{Room, State};
 use crate::spectrum::BINS;
 
@@ -29,6 +29,8 @@ const AUDIBILITY: Bands = {
 };
 /// A remembered state comes back if it gains this share of what one made to measure does.
 const RECALL_SHARE: f32 = 0.7;
+/// And if their spectra overlap this much, since the frames behind a nominee may gain nothing from either.
+const RECALL_OVERLAP: f32 = 0.4;
 
 /// The recent frames, on trial for a state.
 pub struct Trial<'a> {
@@ -61,8 +63,10 @@ impl Trial<'_> {
     /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.
     pub fn remembered_match(&self, tentative: &State) -> Option<usize> {
         let seeds = self.seeds();
-        let gains = self.room.remembered().iter().map(|state| self.gain_nats(state, &seeds));
-        let (index, nats) = gains.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let alike =
+            self.room.remembered().iter().enumerate().filter(|(_, old)| overlap(old, tentative) >= RECALL_OVERLAP);
+        let gains = alike.map(|(index, state)| (index, self.gain_nats(state, &seeds)));
+        let (index, nats) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (nats >= RECALL_SHARE * self.gain_nats(tentative, &seeds)).then_some(index)
     }
 
@@ -100,4 +104,16 @@ impl Trial<'_> {
         let shape = state.shape();
         frames.iter().filter(|(frame, _)| frame.presence(self.room.ambience(), &shape) >= ABSENT).map(gain).sum()
     }
+}
+
+/// From 0 to 1: the share of their power that two states, at one level, have in the same bins.
+fn overlap(a: &State, b: &State) -> f32 {
+    let (a_scale, b_scale) = (a.power().recip(), b.power().recip());
+    vectorised!({
+        let mut shared = *a.spectrum();
+        for (shared, b) in shared.iter_mut().zip(b.spectrum()) {
+            *shared = (*shared * a_scale).min(b * b_scale);
+        }
+        sum(&shared)
+    })
 }

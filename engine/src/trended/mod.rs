@@ -72,7 +72,7 @@ impl Trended {
 impl SpeechModel for Trended {
     fn observe(&mut self, power: &Spectrum, model: &NoiseModel, opinion: &mut Opinion) {
         let powers = bands::pool(power).map(|power| power + TINY_POWER);
-        let (modelled, candidates) = (bands::modelled(&powers), self.noises.candidates(&powers, model));
+        let (modelled, candidates) = (bands::modelled(&powers), self.noises.candidates(power, &powers, model));
         let filter = self.recurse(power, modelled, &candidates);
         let (posterior, mut noise) = (self.trellis.noise_posterior(), [0.0; BINS]);
         let snrs = suppressor::snrs(&filter, &powers, &candidates.expect(&posterior, model.ambience(), &mut noise));

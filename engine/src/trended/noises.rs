@@ -52,6 +52,8 @@ const EVENT_LEVELS: [f32; 6] = [0.03, 0.1, 0.3, 0.7, 1.5, 3.5];
 const LEFT_OVER_NATS: f32 = 3.0;
 /// And the most that a band costs in which it is too loud, since a recording may lack the band altogether.
 const MOST_OVERSHOOT_NATS: f32 = 9.0;
+/// Bands are too coarse to tell a chord from a formant, so this much of the event must be there bin by bin.
+const LEAST_FOUND_SHARE: f32 = 0.6;
 
 /// A cold start may fall in mid-word. So for this long the noise is taken to be no more than white, and what stands
 /// out of that passes. By the second figure the floor has its own shape.
@@ -99,7 +101,7 @@ impl Noises {
         }
     }
 
-    pub fn candidates<'a>(&mut self, powers: &AllBands, model: &'a NoiseModel) -> Candidates<'a> {
+    pub fn candidates<'a>(&mut self, power: &Spectrum, powers: &AllBands, model: &'a NoiseModel) -> Candidates<'a> {
         let unheard = model.room().ambience().known_bins() == 0;
         if !std::mem::replace(&mut self.ambience_unheard, unheard) && unheard {
             self.frames_heard = 0.0;
@@ -119,7 +121,7 @@ impl Noises {
                 usual[band] = (ambience[band] * exp(self.drift_nepers[band])).min(cap);
                 swell[band] = floor[band].max(swell_ratio * usual[band]);
             }
-            Candidates { ambience, usual, swell, event: best_event(powers, &usual, model), awake }
+            Candidates { ambience, usual, swell, event: best_event(power, powers, &usual, model), awake }
         })
     }
 
@@ -151,7 +153,12 @@ fn whitened(mut powers: AllBands, share: f32) -> AllBands {
 /// Prunes the noise, so that the recursion costs the same with seven events as with one. An event fits if it is
 /// nowhere louder than the frame, and leaves little of it unexplained.
 #[inline(always)]
-fn best_event<'a>(powers: &AllBands, usual: &AllBands, model: &'a NoiseModel) -> Option<Sounding<'a>> {
+fn best_event<'a>(
+    power: &Spectrum,
+    powers: &AllBands,
+    usual: &AllBands,
+    model: &'a NoiseModel,
+) -> Option<Sounding<'a>> {
     let (mut best, mut least_cost) = (None, f32::MAX);
     for (_, state) in model.room().events() {
         let event = bands::pool(state.spectrum());
@@ -163,12 +170,22 @@ fn best_event<'a>(powers: &AllBands, usual: &AllBands, model: &'a NoiseModel) ->
                     if error > 0.0 { LEFT_OVER_NATS * error } else { (error * error).min(MOST_OVERSHOOT_NATS) };
             }
             let cost = sum(&costs);
-            if cost < least_cost {
+            if cost < least_cost && found_share(&power[..model.live_bins()], state, level) >= LEAST_FOUND_SHARE {
                 (best, least_cost) = (Some(Sounding { state, level, powers: event.map(|power| level * power) }), cost);
             }
         }
     }
     best
+}
+
+/// The share of an event's power, at a level, that a frame holds in the very same bins.
+#[inline(always)]
+fn found_share(power: &[f32], event: &State, level: f32) -> f32 {
+    let (event, mut found) = (&event.spectrum()[..power.len()], [0.0; BINS]);
+    for ((found, power), event) in found.iter_mut().zip(power).zip(event) {
+        *found = power.min(level * event);
+    }
+    sum(&found) / (level * sum(event))
 }
 
 impl Candidates<'_> {
