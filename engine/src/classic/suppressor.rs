@@ -20,7 +20,7 @@ const PEDESTAL: f32 = 0.012;
 const MOST_SNR: f32 = 1e12;
 
 /// Between these ratios of talker to ambience, a recording goes from noisy to clean.
-const CLEAN_SNRS_DB: (f32, f32) = (25.0, 36.0);
+const CLEAN_SNRS_DB: (f32, f32) = (23.5, 35.0);
 /// The noise is overstated by this factor in a noisy recording and in a clean one.
 const OVERSTATEMENTS: (f32, f32) = (1.3, 0.8);
 /// In a noisy recording, what a band with no speech loses besides.

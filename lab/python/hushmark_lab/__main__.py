@@ -53,6 +53,13 @@ def score(options: argparse.Namespace) -> None:
             print(text, flush=True)
 
 
+def states(options: argparse.Namespace) -> None:
+    from hushmark_lab.scoring import report, states
+
+    for row, figures in states.score([str(options.cli), "clean", "--engine", options.engine], options.audio).items():
+        print(report.line(row, figures))
+
+
 def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
@@ -102,6 +109,12 @@ def parser() -> argparse.ArgumentParser:
     add.add_argument("--param", type=setting, action="append", default=[], metavar="NAME=VALUE")
     add.add_argument("--sets", nargs="+", choices=SETS, default=DEFAULT_SETS)
     add.add_argument("--json", action="store_true", help="one object to a line")
+
+    add = commands.add_parser("states", help="score the noise states on a folder of test audio")
+    add.set_defaults(command=states)
+    add.add_argument("audio", type=Path)
+    add.add_argument("--cli", type=Path, default=Path("target/release/hushmark"))
+    add.add_argument("--engine", default="hybrid")
     return root
 
 
