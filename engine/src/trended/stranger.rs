@@ -21,8 +21,8 @@ const USUAL_MARGIN: f32 = 1.6;
 /// The most that a frame counts for a stranger, and against one. Speech has odd frames, but not many in a row.
 const MOST_FOR_NATS: f32 = 10.0;
 const MOST_AGAINST_NATS: f32 = 10.0;
-/// A stranger is nominated from this much evidence on.
-const NOMINEE_NATS: f32 = 80.0;
+/// A stranger is nominated from this much evidence on. Any sooner, and its spectrum still holds speech.
+const NOMINEE_NATS: f32 = 120.0;
 const MOST_NATS: f32 = 150.0;
 const MEMORY_FRAMES: f32 = 30.0;
 /// The mean of a periodogram bin over its geometric mean: e to Euler's constant.
