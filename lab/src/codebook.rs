@@ -118,7 +118,7 @@ fn train(stretches: &[Stretch]) -> Result<Tensors> {
         }
     }
     let shapes = members.iter().flat_map(|of| (0..BANDS).map(|band| moments(of.iter().map(move |m| m.0.shape[band]))));
-    let spreads: [(&str, usize, Vec<(f32, f32)>); 3] = [
+    let spreads: [(_, _, Vec<_>); 3] = [
         ("shape", BANDS, shapes.collect()),
         ("loudness", 1, members.iter().map(|of| moments(of.iter().map(|member| member.0.loudness))).collect()),
         ("step", 1, members.iter().map(|of| moments(of.iter().filter_map(|member| member.1))).collect()),
