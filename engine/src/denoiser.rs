@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::Level;
 
-use crate::frame::Frame;
+use crate::frame::{Event, Frame};
 use crate::pipeline::Pipeline;
 use crate::room::{Edit, EditError, Room};
 use crate::settings::Settings;
@@ -137,6 +137,11 @@ impl Denoiser {
         self.shift_samples = None;
         self.stft.reset();
         self.pipeline.reset();
+    }
+
+    /// Teaches a lesson in progress now, and gives what came of it. Otherwise the first frame without Learn does.
+    pub fn end_lesson(&mut self) -> impl Iterator<Item = Event> + use<> {
+        self.pipeline.end_lesson().into_iter()
     }
 
     /// What has been learned so far.

@@ -32,6 +32,7 @@ mod frame;
 mod hybrid;
 mod learn;
 mod math;
+mod minimum;
 mod noise;
 mod pipeline;
 mod residual;
@@ -54,9 +55,10 @@ pub use settings::{Engine, Settings};
 pub use spectrum::{BINS, HOP_S, Spectrum, power_to_dbfs};
 pub use timeline::{Occurrence, Timeline};
 
-/// What a trainer and a baseline must compute exactly as the `classic` engine does.
+/// What a trainer and a baseline must compute and store exactly as the `classic` engine does.
 pub mod lab {
     pub use crate::classic::codebook::CODEWORDS;
     pub use crate::classic::features::{BANDS, Bands, Features};
     pub use crate::classic::suppressor::log_mmse_gain;
+    pub use crate::tensors::tensor_file;
 }

@@ -69,6 +69,17 @@ pub fn ramp(x: f32, from: f32, to: f32) -> f32 {
     ((x - from) / (to - from)).clamp(0.0, 1.0)
 }
 
+/// `f32::max` without its care for NaN, which costs two more instructions.
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+pub fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
 /// The sum of the products of two slices of one length.
 #[inline(always)]
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {

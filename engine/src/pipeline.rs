@@ -67,6 +67,12 @@ impl Pipeline {
         self.teacher.abandon_lesson();
     }
 
+    pub fn end_lesson(&mut self) -> Events {
+        let mut events = Events::new();
+        self.teacher.end_lesson(&mut self.noise, &mut events);
+        events
+    }
+
     /// Takes a frame's power, or `None` for digital silence, and returns the gain to play it with.
     pub fn step(&mut self, power: Option<&Spectrum>, settings: &Settings) -> &Spectrum {
         let target = settings.clamped();
@@ -78,7 +84,6 @@ impl Pipeline {
         }
         self.events.clear();
         self.frames_done += 1;
-        self.noise.set_controls(&controls);
         self.noise.pin_kept(&controls.keep);
         self.teacher.attend(&controls, &mut self.noise, &mut self.events);
 
@@ -89,7 +94,7 @@ impl Pipeline {
         let Some(power) = power else { return &self.played_gain };
         if self.heard {
             self.opinion.clear();
-            speech.observe(power, &self.noise, &mut self.opinion);
+            speech.observe(power, &self.noise, &controls, &mut self.opinion);
             self.teacher.hear(power, &self.noise, &controls, &mut self.opinion);
             self.noise.step(power, &self.opinion, &self.teacher.restrain(&controls), &mut self.events);
             speech.suppress(power, &self.noise, &mut self.gain);

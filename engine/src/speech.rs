@@ -3,6 +3,7 @@
 use crate::bands::{BANDS, Bands};
 use crate::math::{dot, sum, vectorised};
 use crate::noise::NoiseModel;
+use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 
 /// What a speech model makes of one frame.
@@ -42,7 +43,7 @@ impl Opinion {
 /// Each frame that is not silence goes through `observe`, the noise model, and `suppress`.
 pub trait SpeechModel: Send {
     /// Tells speech from noise. `noise` stands as the last frame left it.
-    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion);
+    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, opinion: &mut Opinion);
 
     /// Writes the amplitude gain that leaves only the speech. `noise` has now taken in this frame.
     fn suppress(&mut self, power: &Spectrum, noise: &NoiseModel, gain: &mut Spectrum);

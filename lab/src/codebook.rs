@@ -4,10 +4,8 @@ use std::array;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hushmark_engine::lab::{BANDS, Bands, CODEWORDS, Features};
+use hushmark_engine::lab::{BANDS, Bands, CODEWORDS, Features, tensor_file};
 use rayon::prelude::*;
-use safetensors::Dtype;
-use safetensors::tensor::TensorView;
 
 use crate::measures::mean;
 use crate::thesis::{RATE_HZ, stft};
@@ -150,11 +148,7 @@ fn transitions(labels: &[usize]) -> Vec<f32> {
 }
 
 fn write(path: &Path, tensors: &Tensors) -> Result<()> {
-    let bytes: Vec<Vec<u8>> =
-        tensors.iter().map(|tensor| tensor.2.iter().flat_map(|x| x.to_le_bytes()).collect()).collect();
-    let views = tensors.iter().zip(&bytes).map(|((name, width, values), bytes)| {
-        Ok((name, TensorView::new(Dtype::F32, vec![values.len() / width, *width], bytes)?))
-    });
-    safetensors::serialize_to_file(views.collect::<Result<Vec<_>>>()?, None, path)
-        .with_context(|| format!("cannot write {}", path.display()))
+    let shaped =
+        tensors.iter().map(|(name, width, values)| (&name[..], vec![values.len() / width, *width], &values[..]));
+    std::fs::write(path, tensor_file(shaped)).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -6,9 +6,9 @@ use arrayvec::ArrayVec;
 
 use super::event::{EventView, nearest_bands};
 use super::features::{BANDS, Bands, WIDTHS_BINS};
-use super::logistic::{SCALE_PER_DEVIATION, chance_below, larger};
+use super::logistic::{SCALE_PER_DEVIATION, chance_below};
 use super::search::VIEWS;
-use crate::math::{dot, ln, ramp, sum, vectorised};
+use crate::math::{dot, larger, ln, ramp, sum, vectorised};
 use crate::room::{AMBIENCE, Room, SLOTS};
 use crate::spectrum::{Spectrum, TINY_POWER};
 

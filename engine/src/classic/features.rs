@@ -4,9 +4,8 @@ use std::array;
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use super::logistic::larger;
 use crate::bands::Triangles;
-use crate::math::{dot, ln, ramp, sum, vectorised};
+use crate::math::{dot, larger, ln, ramp, sum, vectorised};
 use crate::spectrum::{BIN_HZ, Spectrum, TINY_POWER};
 
 /// Mel bands from 62 Hz to 7.5 kHz, where speech says most about itself.

@@ -6,9 +6,9 @@
 use super::backdrop::{Backdrop, MOST_BACKDROPS};
 use super::codebook::CODEBOOK;
 use super::features::{BANDS, Bands, VOICING_BANDS, WIDTHS_BINS};
-use super::logistic::{MOST_SCALES, chance_below, larger, smaller};
+use super::logistic::{MOST_SCALES, chance_below};
 use super::search::{CANDIDATES, PerCandidate, Shortlist};
-use crate::math::{exp, ln, sum, vectorised};
+use crate::math::{exp, larger, ln, smaller, sum, vectorised};
 
 /// The share of a frame's log likelihood that counts, since bands and frames overlap.
 pub const INDEPENDENT_SHARE: f32 = 0.5;

@@ -1,6 +1,6 @@
 //! The logistic distribution, which stands in for the Gaussian of (4.9): its tails forgive, and its integral is cheap.
 
-use crate::math::exp;
+use crate::math::{exp, larger};
 
 /// A logistic distribution's scale over its standard deviation.
 pub const SCALE_PER_DEVIATION: f32 = 0.551;
@@ -23,15 +23,4 @@ pub fn density(offset: f32, scale: f32) -> f32 {
 #[inline(always)]
 pub fn rough_cost_above(depth: f32) -> f32 {
     larger(larger(depth, 0.0), 0.5 * depth + 0.8)
-}
-
-/// `f32::max` without its care for NaN, which costs two more instructions.
-#[inline(always)]
-pub fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-pub fn smaller(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }

@@ -9,7 +9,6 @@ mod event;
 pub mod features;
 mod joint;
 mod logistic;
-mod minimum;
 mod novelty;
 mod safety_net;
 mod search;
@@ -29,6 +28,7 @@ use self::suppressor::Suppressor;
 use self::talker::Talker;
 use crate::math::{exp, ln, vectorised};
 use crate::noise::NoiseModel;
+use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 use crate::speech::{Opinion, SpeechModel};
 
@@ -105,8 +105,8 @@ impl Classic {
 }
 
 impl SpeechModel for Classic {
-    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion) {
-        self.safety_net.consult(noise);
+    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, opinion: &mut Opinion) {
+        self.safety_net.consult(noise, controls);
         let features = Features::new(power, [self.safety_net.estimate(), &self.split.events]);
         let bands = vectorised!(features.log_bands.map(exp));
         let posterior = self.infer(power, &features, &bands, noise);
@@ -117,8 +117,8 @@ impl SpeechModel for Classic {
         let Self { talker: Some(talker), split, backdrops, .. } = self else { return };
         let frame =
             Explained { power, bands: &bands, features: &features, posterior: &posterior, split, backdrops, talker };
-        self.safety_net.follow(&frame, noise);
-        self.novelty.hear(&frame, &self.safety_net, noise, opinion);
+        self.safety_net.follow(&frame, noise, controls);
+        self.novelty.hear(&frame, &self.safety_net, noise, controls.novelty, opinion);
         self.suppressor.step(&frame, &self.safety_net, self.novelty.suspicion());
         vectorised!(for (share, gain) in opinion.speech.iter_mut().zip(self.suppressor.gain()) {
             *share = gain * gain;

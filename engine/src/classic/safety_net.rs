@@ -7,10 +7,10 @@ use std::array;
 
 use super::Explained;
 use super::features::{BANDS, Bands, MEL, spread};
-use super::logistic::{larger, smaller};
-use super::minimum::Minimum;
-use crate::math::{ln, ramp, sum, vectorised};
+use crate::math::{larger, ln, ramp, smaller, sum, vectorised};
+use crate::minimum::Minimum;
 use crate::noise::NoiseModel;
+use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER, frames};
 
 /// A bin this many times the estimate is as likely as not something else. Leaving those out biases the mean down.
@@ -46,7 +46,7 @@ const STEADY_MISFITS: (f32, f32) = (1.2, 0.6);
 
 pub struct SafetyNet {
     age_frames: f32,
-    minimum: Minimum<BINS>,
+    minimum: Minimum<BINS, 3>,
     resting: Spectrum,
     tracked: Spectrum,
     tracked_bands: Bands,
@@ -60,7 +60,7 @@ impl SafetyNet {
     pub const fn new() -> Self {
         Self {
             age_frames: 0.0,
-            minimum: Minimum::new(SUBWINDOW_FRAMES),
+            minimum: Minimum::new(SUBWINDOW_FRAMES, 0.0),
             resting: [0.0; BINS],
             tracked: [TINY_POWER; BINS],
             tracked_bands: [TINY_POWER; BANDS],
@@ -99,9 +99,9 @@ impl SafetyNet {
     }
 
     /// Before each frame: takes the room's ambience, if there is one, at a start or while it is held.
-    pub fn consult(&mut self, noise: &NoiseModel) {
+    pub fn consult(&mut self, noise: &NoiseModel, controls: &Settings) {
         let starting = self.age_frames == 0.0 && noise.room().ambience().known_bins() > 0;
-        if starting || is_held(noise) {
+        if starting || is_held(noise, controls) {
             (self.tracked, self.trust) = (*noise.ambience(), [1.0; BANDS]);
             self.publish();
         }
@@ -110,15 +110,15 @@ impl SafetyNet {
         }
     }
 
-    pub fn follow(&mut self, frame: &Explained, noise: &NoiseModel) {
+    pub fn follow(&mut self, frame: &Explained, noise: &NoiseModel, controls: &Settings) {
         self.age_frames += 1.0;
         let mut weight = SMOOTHING;
         if self.has_fallen(frame.bands) {
             (weight, self.age_frames) = (FALLING_SMOOTHING, self.age_frames.min(FIRST_FRAMES + 1.0));
         }
         vectorised!(self.minimum.push(|bin| frame.power[bin] + TINY_POWER, weight.max(self.age_frames.recip())));
-        if !is_held(noise) {
-            let memory_frames = frames(noise.controls().adaptation_s).min(self.age_frames);
+        if !is_held(noise, controls) {
+            let memory_frames = frames(controls.adaptation_s).min(self.age_frames);
             vectorised!(self.track(frame, memory_frames.recip()));
             self.gain_trust(frame);
             self.publish();
@@ -173,7 +173,7 @@ impl SafetyNet {
     }
 }
 
-fn is_held(noise: &NoiseModel) -> bool {
+fn is_held(noise: &NoiseModel, controls: &Settings) -> bool {
     let ambience = noise.room().ambience();
-    (noise.controls().freeze || ambience.is_locked()) && ambience.known_bins() > 0
+    (controls.freeze || ambience.is_locked()) && ambience.known_bins() > 0
 }

@@ -5,9 +5,9 @@ use std::array;
 use super::codebook::{CODEBOOK, CODEWORDS, LANES, PerWord, SILENCE};
 use super::features::Bands;
 use super::joint::{INDEPENDENT_SHARE, Posterior};
-use super::logistic::{MOST_SCALES, density, larger, rough_cost_above, smaller};
+use super::logistic::{MOST_SCALES, density, rough_cost_above};
 use super::talker::Talker;
-use crate::math::{exp, ln, vectorised};
+use crate::math::{exp, larger, ln, smaller, vectorised};
 
 /// Silence, then the codewords that fit best.
 pub const CANDIDATES: usize = 16;

@@ -4,9 +4,8 @@ use std::array;
 
 use super::Explained;
 use super::features::{BANDS, Bands, LAST_BIN, WIDTHS_BINS, spread};
-use super::logistic::{larger, smaller};
 use super::safety_net::SafetyNet;
-use crate::math::{ramp, sum, vectorised};
+use crate::math::{larger, ramp, smaller, sum, vectorised};
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 
 /// The weight of the last frame in the decision-directed SNR, where noise dominates and where speech does.

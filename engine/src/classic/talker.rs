@@ -5,9 +5,9 @@ use std::array;
 use super::codebook::CODEBOOK;
 use super::features::{BANDS, Bands};
 use super::joint::Posterior;
-use super::logistic::{SCALE_PER_DEVIATION, density, larger, smaller};
+use super::logistic::{SCALE_PER_DEVIATION, density};
 use super::search::{CANDIDATES, Shortlist};
-use crate::math::{dot, exp, ramp, sum, vectorised};
+use crate::math::{dot, exp, larger, ramp, smaller, sum, vectorised};
 
 /// The level HMM has states 2 dB apart, as in section 4.4.1.
 const LEVELS: usize = 32;

@@ -15,6 +15,7 @@ use self::pause::{Pause, harmonic_gain};
 use self::rumble::Rumble;
 use crate::math::vectorised;
 use crate::noise::NoiseModel;
+use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum};
 use crate::speech::{Opinion, SpeechModel};
 
@@ -60,7 +61,7 @@ fn above_floor(gain: f32, floor: f32) -> f32 {
 }
 
 impl SpeechModel for Hybrid {
-    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, opinion: &mut Opinion) {
+    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, _: &Settings, opinion: &mut Opinion) {
         self.infer(power);
         // The first frame is part silence, and the step in it splatters. Of noise, that is a misleading memory.
         if !self.started && harmonic_gain(&self.gain) < NOISE_START_GAIN {

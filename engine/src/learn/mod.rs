@@ -59,15 +59,21 @@ impl Teacher {
     /// Comes before every frame, silent or not. Ends the lesson in the first frame without Learn.
     pub fn attend(&mut self, controls: &Settings, noise: &mut NoiseModel, events: &mut Events) {
         if self.learning && !controls.learn {
-            enrol::enrol(&mut self.lesson, noise, events);
-            // They were judged by the old states, and would bear the same sound again.
-            noise.forget_recent_frames();
-            self.lesson.clear();
-            self.reset();
+            self.end_lesson(noise, events);
         } else {
             self.veto.follow(noise);
         }
         self.learning = controls.learn;
+    }
+
+    /// Teaches the lesson in progress, if there is one. If Learn is still held, a new one starts.
+    pub fn end_lesson(&mut self, noise: &mut NoiseModel, events: &mut Events) {
+        if self.learning {
+            enrol::enrol(&mut self.lesson, noise, events);
+            // They were judged by the old states, and would bear the same sound again.
+            noise.forget_recent_frames();
+            self.abandon_lesson();
+        }
     }
 
     /// Takes each frame that is not silence, and may overrule the speech model before the noise model hears it.

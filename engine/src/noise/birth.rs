@@ -1,5 +1,7 @@
 //! A tentative state from the frames that fit worst, and the likelihood test that it must pass: Bai, section 4.3.4.
 
+use std::cell::LazyCell;
+
 use arrayvec::ArrayVec;
 
 use super::evidence::{ABSENT, Evidence, Proposal};
@@ -62,7 +64,7 @@ impl Trial<'_> {
 
     /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.
     pub fn remembered_match(&self, tentative: &State) -> Option<usize> {
-        let seeds = self.seeds();
+        let seeds = LazyCell::new(|| self.seeds());
         let alike =
             self.room.remembered().iter().enumerate().filter(|(_, old)| overlap(old, tentative) >= RECALL_OVERLAP);
         let gains = alike.map(|(index, state)| (index, self.gain_nats(state, &seeds)));

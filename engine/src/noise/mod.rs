@@ -41,7 +41,6 @@ pub struct NoiseModel {
     estimate: Spectrum,
     presence: f32,
     z: f32,
-    controls: Settings,
 }
 
 impl NoiseModel {
@@ -62,7 +61,6 @@ impl NoiseModel {
             lifecycle: Lifecycle::new(),
             presence: 0.0,
             z: 0.0,
-            controls: Settings::default(),
         }
     }
 
@@ -82,6 +80,7 @@ impl NoiseModel {
         let bin_hz = self.room.bin_hz();
         self.room.as_mut().clone_from(room);
         self.room.retune(bin_hz);
+        self.lifecycle.hand_over();
         self.restart_belief();
     }
 
@@ -173,15 +172,6 @@ impl NoiseModel {
 
     pub fn z(&self) -> f32 {
         self.z
-    }
-
-    /// The controls of the frame being observed.
-    pub fn controls(&self) -> &Settings {
-        &self.controls
-    }
-
-    pub fn set_controls(&mut self, controls: &Settings) {
-        self.controls = *controls;
     }
 
     /// How many bins lie under Nyquist.

@@ -3,6 +3,7 @@
 use super::birth::Trial;
 use super::{NoiseModel, vacancy};
 use crate::frame::{Event, Events};
+use crate::math::{argmax, sum};
 use crate::room::{AMBIENCE, Edit, EditError, SLOTS, State, StateId};
 use crate::settings::Settings;
 use crate::spectrum::frames;
@@ -12,24 +13,28 @@ use crate::speech::Nominee;
 const START_FRAMES: u32 = 60;
 const REST_FRAMES: u32 = 45;
 const NEWBORN_FRAMES: u32 = 90;
-/// Once events fill this share of this memory, the one that is sounding becomes ambience.
+/// Once events fill this share of this memory, the one that fills most of it becomes ambience.
 const SETTLE_SHARE: f32 = 0.8;
 const SETTLE_FRAMES: f32 = frames(3.2);
 /// A state is described anew as each of its first few stays ends. After that its name holds still.
 const NAMING_ONSETS: u32 = 6;
+/// A Keep that is up as a room is loaded was meant for the last room's sound, and has this long to come down.
+const HANDOVER_FRAMES: u8 = frames(0.5) as u8;
 
 pub struct Lifecycle {
     rest_frames: u32,
     /// The slot of the last state to be born, and the frames since.
     newborn: Option<(usize, u32)>,
-    /// The recent share of the time for which events have sounded.
-    busy_share: f32,
+    /// Per slot, the recent share of the time for which an event has sounded in it.
+    busy_shares: [f32; SLOTS],
     last_slot: usize,
     /// A tentative state has failed since Z last rose past Novelty.
     refused: bool,
     /// Slots whose Keep is up, and those of them that lost their state meanwhile.
     raised: [bool; SLOTS],
     reserved: [bool; SLOTS],
+    /// Per slot, for how many more frames a raised Keep pins nothing.
+    handover_frames: [u8; SLOTS],
 }
 
 impl Lifecycle {
@@ -38,11 +43,12 @@ impl Lifecycle {
         Self {
             rest_frames: START_FRAMES,
             newborn: None,
-            busy_share: 0.0,
+            busy_shares: [0.0; SLOTS],
             last_slot: AMBIENCE,
             refused: false,
             raised: none,
             reserved: none,
+            handover_frames: [0; SLOTS],
         }
     }
 
@@ -52,7 +58,13 @@ impl Lifecycle {
     }
 
     pub const fn reset(&mut self) {
-        *self = Self { raised: self.raised, reserved: self.reserved, ..Self::new() };
+        let Self { raised, reserved, handover_frames, .. } = *self;
+        *self = Self { raised, reserved, handover_frames, ..Self::new() };
+    }
+
+    /// For when another room has been loaded.
+    pub fn hand_over(&mut self) {
+        self.handover_frames = self.raised.map(|raised| if raised { HANDOVER_FRAMES } else { 0 });
     }
 }
 
@@ -62,8 +74,10 @@ impl NoiseModel {
         self.lifecycle.raised = keep.map(|keep| keep > 0.0);
         for (slot, raised) in self.lifecycle.raised.into_iter().enumerate() {
             self.lifecycle.reserved[slot] &= raised;
+            let handover_frames = &mut self.lifecycle.handover_frames[slot];
+            *handover_frames = if raised { handover_frames.saturating_sub(1) } else { 0 };
             if let Some(state) = self.room.state_mut(slot) {
-                state.kept |= raised;
+                state.kept |= raised && *handover_frames == 0;
             }
         }
     }
@@ -139,9 +153,11 @@ impl NoiseModel {
     }
 
     fn settle(&mut self, slot: usize, events: &mut Events) {
-        let busy_share = &mut self.lifecycle.busy_share;
-        *busy_share += (1.0 + f32::EPSILON - self.belief.posterior[AMBIENCE] - *busy_share) / SETTLE_FRAMES;
-        if slot == AMBIENCE || *busy_share < SETTLE_SHARE || self.room.ambience().locked {
+        let busy_shares = &mut self.lifecycle.busy_shares;
+        for (share, posterior) in busy_shares.iter_mut().zip(self.belief.posterior).skip(AMBIENCE + 1) {
+            *share += (posterior + f32::EPSILON - *share) / SETTLE_FRAMES;
+        }
+        if sum(busy_shares) < SETTLE_SHARE || slot != argmax(busy_shares) || self.room.ambience().locked {
             return;
         }
         let Some(&event) = self.room.state(slot).filter(|event| !event.is_pinned()) else { return };
@@ -153,7 +169,7 @@ impl NoiseModel {
         });
         self.room.displace(slot);
         self.belief.fold(slot, AMBIENCE);
-        *busy_share = 0.0;
+        busy_shares.fill(0.0);
         events.push(Event::Settled { slot, id: event.id() });
     }
 

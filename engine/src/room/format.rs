@@ -134,7 +134,7 @@ impl StoredRoom {
     fn restore(&self) -> Result<Box<Room>, RoomError> {
         let mut ids = HashSet::new();
         let mut states = self.slots.iter().flatten().chain(&self.remembered);
-        require(states.all(|state| ids.insert(state.id) && state.id < self.next_id), "its state IDs clash")?;
+        require(states.all(|state| ids.insert(state.id)), "its state IDs clash")?;
         require(self.slots[AMBIENCE].is_some(), "it has no ambience")?;
         require(self.remembered.len() <= REMEMBERED_STATES, "it remembers too many states")?;
         require(BIN_RANGE_HZ.contains(&self.bin_hz), "`bin_hz` is out of range")?;

@@ -107,7 +107,11 @@ impl Room {
 
     /// Puts a new state in an empty slot, under a new ID and a name that describes it.
     pub(crate) fn admit(&mut self, slot: usize, state: &State) -> StateId {
-        let id = self.next_id;
+        let mut id = self.next_id;
+        // Once the count has wrapped round, an old state may hold it.
+        while self.slots.iter().flatten().chain(&self.remembered).any(|state| state.id == id) {
+            id.0 = id.0.wrapping_add(1);
+        }
         self.next_id.0 = id.0.wrapping_add(1);
         self.slots[slot] = Some(state.with_id(id));
         self.describe(slot);

@@ -28,6 +28,7 @@ use self::talker::Talker;
 pub use self::trellis::{Hypothesis, Mass, Pruning, Trellis};
 use crate::math::{dot, sum};
 use crate::noise::NoiseModel;
+use crate::settings::Settings;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 use crate::speech::{Opinion, SpeechModel};
 
@@ -70,7 +71,7 @@ impl Trended {
 }
 
 impl SpeechModel for Trended {
-    fn observe(&mut self, power: &Spectrum, model: &NoiseModel, opinion: &mut Opinion) {
+    fn observe(&mut self, power: &Spectrum, model: &NoiseModel, _: &Settings, opinion: &mut Opinion) {
         let powers = bands::pool(power).map(|power| power + TINY_POWER);
         let (modelled, candidates) = (bands::modelled(&powers), self.noises.candidates(power, &powers, model));
         let filter = self.recurse(power, modelled, &candidates);

@@ -3,7 +3,7 @@
 use std::array;
 
 use super::bands::{self, ALL_BANDS, AllBands, BANDS, CHANCE_VARIANCE, WIDTHS_BINS};
-use super::floor::Floor;
+use super::floor::{Floor, Floors};
 use super::gaussian::Gaussian;
 use crate::math::{exp, ln, ramp, sum, vectorised};
 use crate::noise::NoiseModel;
@@ -32,6 +32,11 @@ const MOST_OVER_FLOOR: f32 = 2.5;
 /// to this share of its cap, and the recursion decides by way of the swell whether the floor is noise at all.
 const DOUBTED_OVER_FLOOR: f32 = 8.0;
 const LEAST_DOUBTED_SHARE: f32 = 0.03;
+/// When the lasting floor lies this far over the ambience, in the mean of all bands, it takes the ambience's place.
+/// Else a far louder scene would pass for speech, and the ambience would never learn it.
+const OUTGROWN_NEPERS: (f32, f32) = (0.5, 1.0);
+/// Its window is the longer, so it lies further under the mean.
+const LASTING_BIAS: f32 = 1.4;
 /// The ambience is stale when the frame or the usual noise has the first share of its power, and sound from the second.
 const STALE_SHARES: (f32, f32) = (0.25, 0.5);
 /// A swell is this many times the usual power, or the floor if that is more.
@@ -112,13 +117,17 @@ impl Noises {
         let proven = ramp(self.frames_heard, WAKING_FRAMES, PROVEN_FRAMES).powi(2);
         let ambience = bands::pool(model.ambience());
         vectorised!({
-            let floor = self.floor.follow(powers);
-            let (proven_floor, floor) = (whitened(floor, 1.0 - proven), whitened(floor, 1.0 - awake));
+            let Floors { recent, lasting } = self.floor.follow(powers);
+            let (proven_floor, floor) = (whitened(recent, 1.0 - proven), whitened(recent, 1.0 - awake));
+            let rises: [f32; BANDS] = array::from_fn(|band| ln((lasting[band] / ambience[band]).max(1.0)));
+            let outgrown = ramp(sum(&rises) / BANDS as f32, OUTGROWN_NEPERS.0, OUTGROWN_NEPERS.1);
             let (mut usual, mut swell) = ([0.0; ALL_BANDS], [0.0; ALL_BANDS]);
             for band in 0..ALL_BANDS {
                 let belief = (DOUBTED_OVER_FLOOR * floor[band] / ambience[band]).clamp(LEAST_DOUBTED_SHARE, 1.0);
                 let cap = most_over_floor * belief * proven_floor[band];
-                usual[band] = (ambience[band] * exp(self.drift_nepers[band])).min(cap);
+                usual[band] = (ambience[band] * exp(self.drift_nepers[band]))
+                    .min(cap)
+                    .max(LASTING_BIAS * outgrown * lasting[band]);
                 swell[band] = floor[band].max(swell_ratio * usual[band]);
             }
             Candidates { ambience, usual, swell, event: best_event(power, powers, &usual, model), awake }

@@ -2,14 +2,13 @@
 
 use std::sync::LazyLock;
 
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::SafeTensors;
 
 pub use super::bands::{BANDS, band_powers};
 use super::model::{Component, Draw, Shape, TrendedHmm};
 use super::noisy::{Addition, Scoring};
 use super::trellis::Pruning;
-use crate::tensors::floats;
+use crate::tensors::{floats, tensor_file};
 
 /// The share of a band's log density that counts, since bands and frames overlap.
 const WEIGHT: f32 = 0.45;
@@ -47,11 +46,7 @@ pub fn encode(model: &TrendedHmm<BANDS>) -> Vec<u8> {
             components().flat_map(|component| component.variance).collect(),
         ),
     ];
-    let bytes = |values: Vec<f32>| values.into_iter().flat_map(f32::to_le_bytes).collect::<Vec<u8>>();
-    let tensors = tensors.map(|(name, shape, values)| (name, shape, bytes(values)));
-    let view = |shape: &[usize], bytes| TensorView::new(Dtype::F32, shape.to_vec(), bytes).expect("the sizes agree");
-    safetensors::serialize(tensors.iter().map(|(name, shape, bytes)| (name, view(shape, bytes))), None)
-        .expect("the names differ")
+    tensor_file(tensors.iter().map(|(name, shape, values)| (*name, shape.clone(), &values[..])))
 }
 
 fn decode(file: &[u8]) -> TrendedHmm<BANDS> {

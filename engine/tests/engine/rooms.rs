@@ -82,3 +82,29 @@ fn forgetting_all_leaves_nothing_and_never_reuses_an_id() {
     run(&mut denoiser, &with(dialogue(4.0), &ring(), &[2.0]), &Settings::default());
     assert_ne!(denoiser.room().state(1).unwrap().id(), old);
 }
+
+#[test]
+fn a_room_whose_ids_have_run_out_stays_readable() {
+    let text = Room::default().to_json().replace(r#""next_id":1"#, &format!(r#""next_id":{}"#, u32::MAX));
+    let mut denoiser = mono();
+    denoiser.load_room(&Room::from_json(&text).unwrap());
+    let input = with(with(dialogue(8.5), &ring(), &[2.0]), &tones(&[4_100.0, 5_300.0], 1.0, -24.0), &[5.0]);
+    run(&mut denoiser, &input, &Settings::default());
+    let ids: Vec<_> = Room::from_json(&denoiser.room().to_json()).unwrap().states().map(|(_, s)| s.id().0).collect();
+    assert_eq!(ids, [0, u32::MAX, 1]);
+}
+
+#[test]
+fn a_keep_that_comes_down_with_a_load_pins_nothing_in_the_new_room() {
+    let (mut denoiser, mut kept) = (mono(), Settings::default());
+    run(&mut denoiser, &with(dialogue(4.0), &ring(), &[2.0]), &kept);
+    let room = denoiser.room().clone();
+    kept.keep[1] = 1.0;
+    for (settings, pinned) in [(Settings::default(), false), (kept, true)] {
+        denoiser.process(&mut [dialogue(0.2)], &kept);
+        denoiser.load_room(&room);
+        denoiser.process(&mut [dialogue(0.1)], &kept);
+        denoiser.process(&mut [dialogue(1.0)], &settings);
+        assert_eq!(denoiser.room().state(1).unwrap().is_pinned(), pinned);
+    }
+}

@@ -108,6 +108,20 @@ fn a_start_in_mid_word_is_kept() {
 }
 
 #[test]
+fn a_consonant_that_opens_a_word_after_a_long_pause_is_kept() {
+    let (talk, onset_s) = (speech(5.5), 20.5..20.58);
+    let words = [("she", 0.31), ("six", 2.71), ("found", 0.52), ("first", 0.93), ("pushed", 3.62), ("past", 4.0)];
+    for (word, start_s) in words {
+        let voice = [&talk, &silence(15.0), span(&talk, &(start_s..start_s + 0.5))].concat();
+        let noisy = with(room_tone(1, 21.0, -54.0), &voice, &[0.0]);
+        for settings in every_engine() {
+            let loss_db = loss_db(&voice, &clean(&noisy, &settings), &onset_s);
+            assert!(loss_db < 3.0, "{word}, {:?}: {loss_db}", settings.engine);
+        }
+    }
+}
+
+#[test]
 fn the_room_tone_holds_through_a_minute_of_pause() {
     let noisy = with(room_tone(1, 68.5, -40.0), &speech(8.5), &[0.0]);
     for settings in every_engine() {
@@ -139,5 +153,19 @@ fn the_room_tone_settles_after_a_cut_or_a_fade_in_and_never_dips() {
                 assert!(holds, "{kind}, {:?}: {excess_db} dB at {time_s} s", settings.engine);
             }
         }
+    }
+}
+
+#[test]
+fn a_far_louder_scene_is_cleaned_although_the_talk_goes_on() {
+    // The bursts leave a broad state behind, which can explain the new scene in the ambience's place.
+    let quiet = with(room_tone(1, 17.2, -63.0), &room_tone(2, 0.9, -32.0), &[2.0, 5.0, 8.0]);
+    let (voice, last_s) = (speech(25.5), 19.5..25.5);
+    let cut = with([quiet, room_tone(3, 8.3, -38.0)].concat(), &voice, &[0.0]);
+    let uncut = with(room_tone(3, 25.5, -38.0), &voice, &[0.0]);
+    for settings in every_engine() {
+        let [cut_db, uncut_db] =
+            [&cut, &uncut].map(|noisy| fidelity_db(span(&voice, &last_s), span(&clean(noisy, &settings), &last_s)));
+        assert!(cut_db > uncut_db - 1.0, "{:?}: {cut_db}, {uncut_db}", settings.engine);
     }
 }

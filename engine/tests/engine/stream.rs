@@ -136,9 +136,10 @@ fn one_damaged_sample_is_forgotten_within_a_second() {
 #[test]
 fn the_result_scales_with_the_input() {
     let input = with(dialogue(5.0), &ring(), &[2.0]);
+    let peak_dbfs = 20.0 * input.iter().map(|sample| sample.abs()).fold(0.0, f32::max).log10();
     for settings in every_engine() {
         let output = clean(&input, &settings);
-        for gain_db in [-40.0, 24.0] {
+        for gain_db in [-40.0, 12.0 - peak_dbfs] {
             let rescaled = scaled(&clean(&scaled(&input, gain_db), &settings), -gain_db);
             let got_db = fidelity_db(&output, &rescaled);
             assert!(got_db > 40.0, "{gain_db} dB, {:?}: {got_db}", settings.engine);

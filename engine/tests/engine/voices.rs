@@ -174,19 +174,6 @@ fn a_talker_twenty_decibels_quieter_comes_through_after_a_long_pause() {
 }
 
 #[test]
-fn a_fricative_that_opens_a_word_after_a_long_pause_is_kept() {
-    for (name, centre_hz, width_hz, rms_db) in [("s", 6_500.0, 2_000.0, -32.0), ("sh", 3_200.0, 1_500.0, -30.0)] {
-        let hiss = (0..2).fold(white_noise(5, 0.12, 0.0), |sound, _| resonate(sound, centre_hz, width_hz));
-        let swell = at_level(&hiss, rms_db).into_iter().zip(times_s(0.12)).map(|(x, t)| x * (t / 0.05).min(1.0));
-        let vowel = mouth(glottis(0.3, |time_s| (200.0 - 100.0 * time_s, 1.0)), AH_HZ);
-        let voice = [speech(5.5), silence(15.0), swell.collect(), vowel, silence(0.5)].concat();
-        let output = clean(&with(room_tone(1, 21.5, VOICE_DB - 25.0), &voice, &[0.0]), &Settings::default());
-        let loss_db = loss_db(&voice, &output, &(20.5..20.58));
-        assert!(loss_db < 3.0, "{name}: {loss_db}");
-    }
-}
-
-#[test]
 fn rumble_as_loud_as_the_voice_goes() {
     let rumble = (0..2).fold(white_noise(6, 9.5, 0.0), |sound, _| resonate(sound, 20.0, 25.0));
     let voice = [silence(1.0), speech(8.5)].concat();

@@ -2,9 +2,8 @@
 
 use super::{Case, DISTINCT_RATIO, Sound};
 use crate::classic::features::LAST_BIN;
-use crate::classic::logistic::{larger, smaller};
-use crate::classic::minimum::Minimum;
-use crate::math::sum;
+use crate::math::{larger, smaller, sum};
+use crate::minimum::Minimum;
 use crate::spectrum::TINY_POWER;
 
 /// From 500 Hz up, speech keeps little through a window of 0.6 to 0.8 s. Below, a level voice does.
@@ -31,7 +30,7 @@ const LASTING_LEAK: f32 = 0.05;
 pub struct Lasting {
     pub(super) case: Case,
     pub(super) tone_case: Case,
-    minimum: Minimum<LAST_BIN>,
+    minimum: Minimum<LAST_BIN, 3>,
     tone_levels: [f32; LAST_BIN],
     tone_frames: [f32; LAST_BIN],
 }
@@ -41,7 +40,7 @@ impl Lasting {
         Self {
             case: Case::new(),
             tone_case: Case::new(),
-            minimum: Minimum::new(SUBWINDOW_FRAMES),
+            minimum: Minimum::new(SUBWINDOW_FRAMES, 0.0),
             tone_levels: [0.0; LAST_BIN],
             tone_frames: [0.0; LAST_BIN],
         }

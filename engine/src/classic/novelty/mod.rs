@@ -12,9 +12,8 @@ use self::impulse::Impulses;
 use self::lasting::Lasting;
 use super::Explained;
 use super::features::Bands;
-use super::logistic::larger;
 use super::safety_net::SafetyNet;
-use crate::math::{dot, ramp, sum, vectorised};
+use crate::math::{dot, larger, ramp, sum, vectorised};
 use crate::noise::NoiseModel;
 use crate::spectrum::{BINS, Spectrum, TINY_POWER};
 use crate::speech::{Nominee, Opinion};
@@ -115,7 +114,14 @@ impl Novelty {
     }
 
     /// Takes a frame, and nominates any sound whose case has passed Novelty.
-    pub fn hear(&mut self, frame: &Explained, steady: &SafetyNet, noise: &NoiseModel, opinion: &mut Opinion) {
+    pub fn hear(
+        &mut self,
+        frame: &Explained,
+        steady: &SafetyNet,
+        noise: &NoiseModel,
+        novelty: f32,
+        opinion: &mut Opinion,
+    ) {
         let id_sum = noise.room().events().fold(0u32, |sum, (_, state)| sum.wrapping_add(state.id().0));
         if std::mem::replace(&mut self.id_sum, id_sum) != id_sum {
             self.cases().into_iter().for_each(|case| case.weaken(f32::MAX));
@@ -131,7 +137,6 @@ impl Novelty {
         });
 
         // A case waits at the threshold while the noise model rests or is frozen, and soon lapses.
-        let novelty = noise.controls().novelty;
         let Some(case) = self.cases().into_iter().find(|case| case.strength > novelty) else { return };
         case.strength = case.strength.min(novelty + 1.0);
         let spectrum = case.total.map(|total| total / case.weight);

@@ -1,12 +1,9 @@
-//! Minimum tracking (4.3.3): the least that each bin's smoothed power has been of late.
+//! Minimum tracking (Bai, section 4.3.3): the least that each bin's smoothed power has been of late.
 
-use super::logistic::smaller;
+use crate::math::smaller;
 
-/// Whole subwindows kept beside the running one.
-const SUBWINDOWS: usize = 3;
-
-/// The window spans three to four subwindows. Until it is full, the minimum is zero.
-pub struct Minimum<const N: usize> {
+/// The window spans `SUBWINDOWS` whole subwindows and the running one, so old frames drop out without being stored.
+pub struct Minimum<const N: usize, const SUBWINDOWS: usize> {
     subwindow_frames: usize,
     frames: usize,
     pub smoothed: [f32; N],
@@ -15,16 +12,17 @@ pub struct Minimum<const N: usize> {
     least_closed: [f32; N],
 }
 
-impl<const N: usize> Minimum<N> {
-    pub const fn new(subwindow_frames: usize) -> Self {
-        let zeros = [0.0; N];
+impl<const N: usize, const SUBWINDOWS: usize> Minimum<N, SUBWINDOWS> {
+    /// The window starts full of `earlier_power`.
+    pub const fn new(subwindow_frames: usize, earlier_power: f32) -> Self {
+        let earlier = [earlier_power; N];
         Self {
             subwindow_frames,
             frames: 0,
-            smoothed: zeros,
-            running: zeros,
-            closed: [zeros; SUBWINDOWS],
-            least_closed: zeros,
+            smoothed: [0.0; N],
+            running: earlier,
+            closed: [earlier; SUBWINDOWS],
+            least_closed: earlier,
         }
     }
 
@@ -57,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_dip_is_remembered_for_one_window() {
-        let mut minimum = Minimum::<1>::new(2);
+        let mut minimum = Minimum::<1, 3>::new(2, 0.0);
         let mut push = |frame| {
             minimum.push(|_| if frame == 8 { 1.0 } else { 5.0 }, 1.0);
             minimum.least(0)
