@@ -81,6 +81,7 @@ impl Feed {
     }
 
     pub fn send(&self, seen: &Frame) {
+        self.send_events(seen.events.iter().copied());
         let frame = self.frames.fetch_add(1, Relaxed);
         let Frame { silent, z, posterior, bin_hz, speech_share, .. } = *seen;
         self.moments.push_with(|| Moment { frame, silent, z, posterior });
@@ -91,8 +92,11 @@ impl Feed {
             noise: *seen.noise,
             speech_share,
         });
-        for &event in seen.events {
-            self.events.push_with(|| (frame, event));
-        }
+    }
+
+    /// They count as the next frame's.
+    pub fn send_events(&self, events: impl Iterator<Item = Event>) {
+        let frame = self.frames.load(Relaxed);
+        events.for_each(|event| self.events.push_with(|| (frame, event)));
     }
 }

@@ -62,11 +62,11 @@ impl Plugin for Hushmark {
     }
 
     fn stop_processing(&mut self) {
-        self.rest();
+        self.stop();
     }
 
     fn deactivate(&mut self) {
-        self.rest();
+        self.stop();
     }
 }
 

@@ -28,10 +28,9 @@ impl Hushmark {
     /// Makes the engine for a format, and hands it what was learned in the last.
     pub fn prepare(&mut self, sample_rate_hz: u32, channels: usize) -> Result<&Denoiser, Error> {
         let made = Denoiser::new(sample_rate_hz, channels);
-        if std::mem::replace(&mut self.refused, made.is_err()) || self.refused {
-            let warn = |error| Notice::Warning(format!("The audio passes through uncleaned: {error}."));
-            *self.shared.notice.lock() = made.as_ref().err().map(warn);
-        }
+        self.refused = made.is_err();
+        let warn = |error| Notice::Warning(format!("The audio passes through uncleaned: {error}."));
+        self.shared.set_refusal(made.as_ref().err().map(warn));
         let mut denoiser = made?;
         if let Some(last) = &self.denoiser {
             denoiser.load_room(last.room());
@@ -52,6 +51,13 @@ impl Hushmark {
         feed.inspect(|feed| feed.output.measure(channels));
         self.port.publish_if_due(denoiser.room());
         denoiser.tail_samples()
+    }
+
+    /// Like [`rest`](Self::rest), when no more audio may come before a save. A lesson must not wait for that.
+    pub fn stop(&mut self) {
+        let events = self.denoiser.as_mut().map(Denoiser::end_lesson).into_iter().flatten();
+        self.shared.feed.if_watched().inspect(|feed| feed.send_events(events));
+        self.rest();
     }
 
     /// Forgets the audio so far, and leaves the room to be saved exactly as it stands.

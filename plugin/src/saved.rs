@@ -72,7 +72,7 @@ unsafe impl Params for Shared {
     }
 
     fn deserialize_fields(&self, fields: &Fields) {
-        *self.notice.lock() = match read_room(fields) {
+        match read_room(fields) {
             Ok(room) => {
                 if self.params.learn.value() {
                     self.abandon_learn();
@@ -85,13 +85,14 @@ unsafe impl Params for Shared {
                 // A window size is not worth refusing a project for.
                 let geometry = fields.get("window").and_then(|text| serde_json::from_str::<Geometry>(text).ok());
                 *self.geometry.lock() = geometry.unwrap_or_default().usable();
-                None
+                self.clear_notice();
             }
             Err(refusal) => {
-                let message = format!("The saved settings were not loaded, and nothing has changed: {refusal}.");
+                let message =
+                    format!("The saved settings were not loaded: {refusal}. Saving the project would replace them.");
                 nice_error!("{message}");
-                Some(Notice::Warning(message))
+                *self.notice.lock() = Some(Notice::Warning(message));
             }
-        };
+        }
     }
 }

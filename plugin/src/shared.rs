@@ -22,9 +22,13 @@ pub struct Shared {
     pub geometry: Mutex<Geometry>,
     /// Waits here for the editor, which may open long after.
     pub notice: Mutex<Option<Notice>>,
+    /// Why the audio passes through uncleaned, while it does.
+    refusal: Mutex<Option<Notice>>,
     /// `SLOTS` for none. Solo is no parameter, so that no project is saved with it on.
     solo: AtomicUsize,
     learn_abandoned: AtomicBool,
+    /// The lesson under way was started in the editor, and not by the host.
+    editor_teaches: AtomicBool,
 }
 
 impl Shared {
@@ -36,8 +40,10 @@ impl Shared {
             undo: Mutex::default(),
             geometry: Mutex::default(),
             notice: Mutex::default(),
+            refusal: Mutex::default(),
             solo: AtomicUsize::new(SLOTS),
             learn_abandoned: AtomicBool::new(false),
+            editor_teaches: AtomicBool::new(false),
         }
     }
 
@@ -54,6 +60,31 @@ impl Shared {
 
     pub fn set_solo(&self, slot: Option<usize>) {
         self.solo.store(slot.unwrap_or(SLOTS), Relaxed);
+    }
+
+    pub fn set_editor_teaches(&self, teaches: bool) {
+        self.editor_teaches.store(teaches, Relaxed);
+    }
+
+    /// Nothing that only the editor can turn off stays on behind it.
+    pub fn leave_editor(&self) {
+        self.set_solo(None);
+        if self.editor_teaches.swap(false, Relaxed) {
+            self.abandon_learn();
+        }
+    }
+
+    /// Shows why the audio passes through uncleaned, or takes that back.
+    pub fn set_refusal(&self, refusal: Option<Notice>) {
+        if std::mem::replace(&mut *self.refusal.lock(), refusal.clone()) != refusal {
+            *self.notice.lock() = refusal;
+        }
+    }
+
+    /// Takes away any notice but that one.
+    pub fn clear_notice(&self) {
+        let refusal = self.refusal.lock().clone();
+        *self.notice.lock() = refusal;
     }
 
     /// Ignores Learn until it has been off. A lesson that nobody is holding would teach the dialogue as noise.

@@ -14,7 +14,15 @@ use crate::licences;
 
 const CLI_PACKAGE: &str = "hushmark";
 /// They keep their places, so that the links between them hold.
-const DOCUMENTS: [&str; 6] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "assets/README.md"];
+const DOCUMENTS: [&str; 7] = [
+    "README.md",
+    "CHANGELOG.md",
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "docs",
+    "assets/README.md",
+    "plugin/fonts/README.md",
+];
 
 pub fn run(workspace: &Metadata) -> Result<()> {
     let (root, target) = (workspace.workspace_root.as_std_path(), workspace.target_directory.as_std_path());

@@ -4,12 +4,15 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use hushmark_engine::Room;
 use rfd::{AsyncFileDialog, FileHandle};
 
 use super::actions::Action;
+use crate::notice::Notice;
+use crate::shared::Shared;
 
 const EXTENSION: &str = "room";
 
@@ -47,6 +50,17 @@ impl Dialog {
         let answer = self.answer.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         answer.map(|file| file.map(|file| action(file.into())))
     }
+
+    /// A host may close the editor behind an open dialog. A room that the user then saves must still be written.
+    pub fn outlive_editor(self, shared: Arc<Shared>) {
+        let Errand::Save = self.errand else { return };
+        std::thread::spawn(move || {
+            if let Some(file) = pollster::block_on(self.answer) {
+                let room = Box::new(shared.rooms.lock().room().clone());
+                *shared.notice.lock() = Some(save(file.into(), &room));
+            }
+        });
+    }
 }
 
 pub fn name_of(path: &Path) -> String {
@@ -57,8 +71,17 @@ pub fn read(path: &Path) -> anyhow::Result<Box<Room>> {
     Ok(Room::read(File::open(path)?)?)
 }
 
+pub fn save(path: PathBuf, room: &Room) -> Notice {
+    let path = with_extension(path);
+    let name = name_of(&path);
+    match write(&path, room) {
+        Ok(()) => Notice::Done(format!("Saved {name}.")),
+        Err(error) => Notice::Warning(format!("{name} was not saved: {error}.")),
+    }
+}
+
 /// Some dialogs leave the extension off. Adding it must not lead to a file that the user was not asked about.
-pub fn with_extension(path: PathBuf) -> PathBuf {
+fn with_extension(path: PathBuf) -> PathBuf {
     let extended = path.with_added_extension(EXTENSION);
     if is_room(&path) || extended.exists() { path } else { extended }
 }
@@ -68,7 +91,7 @@ fn is_room(path: &Path) -> bool {
 }
 
 /// Replaces the file whole or not at all.
-pub fn write(path: &Path, room: &Room) -> std::io::Result<()> {
+fn write(path: &Path, room: &Room) -> std::io::Result<()> {
     let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
     file.write_all(room.to_json().as_bytes())?;
     file.commit()

@@ -2,11 +2,12 @@
 
 mod actions;
 mod choice;
+mod courier;
 mod files;
+mod handle;
 mod live;
 mod panels;
 mod presets;
-mod resize;
 mod scene;
 mod status;
 mod teardown;
@@ -108,7 +109,7 @@ impl View {
             Action::Edit(edit) => steward.edit(edit).context("Nothing has changed")?,
             Action::Undo => {
                 steward.undo();
-                *self.shared.notice.lock() = None;
+                self.shared.clear_notice();
             }
             Action::BeginLesson => steward.begin_lesson(),
             Action::Browse(errand) => _ = self.dialog.get_or_insert_with(|| Dialog::open(errand)),
@@ -117,12 +118,7 @@ impl View {
                 steward.load(&*files::read(&path).with_context(|| format!("{name} was not loaded"))?, &name);
                 self.tell(Notice::Done(format!("Loaded {name}.")));
             }
-            Action::Save(path) => {
-                let path = files::with_extension(path);
-                let name = files::name_of(&path);
-                files::write(&path, &steward.room()).with_context(|| format!("{name} was not saved"))?;
-                self.tell(Notice::Done(format!("Saved {name}.")));
-            }
+            Action::Save(path) => self.tell(files::save(path, &steward.room())),
             Action::ChooseFrom(folder) => self.choice = Some(Choice::among(&folder).context(NONE_CHOSEN)?),
             Action::FinishChoosing => {
                 let choice = self.choice.take().context(NONE_CHOSEN)?;
@@ -140,12 +136,11 @@ impl View {
     }
 }
 
-/// Nothing that only the editor can turn off stays on behind it.
 impl Drop for View {
     fn drop(&mut self) {
-        self.shared.set_solo(None);
-        if self.panels.learn.is_teaching() {
-            self.shared.abandon_learn();
+        self.shared.leave_editor();
+        if let Some(dialog) = self.dialog.take() {
+            dialog.outlive_editor(self.shared.clone());
         }
     }
 }

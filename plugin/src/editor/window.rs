@@ -9,12 +9,13 @@ use egui::{Context, Ui, Vec2, ViewportCommand, vec2};
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
-use nice_plug::prelude::{Editor, ParentWindowHandle, ResizeHint};
+use nice_plug::prelude::{Editor, ParentWindowHandle, PluginApi, ResizeHint};
 use nice_plug_egui::baseview::{HandlerError, WindowSize};
 use nice_plug_egui::{EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier};
 
 use super::View;
-use super::resize::{self, Asker, Handle};
+use super::courier::{self, Asker};
+use super::handle::Handle;
 use super::teardown::{self, Tether};
 use crate::geometry::Geometry;
 use crate::shared::Shared;
@@ -47,10 +48,13 @@ impl Editor for Window {
         mut host: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
         let geometry = *self.shared.geometry.lock();
-        let (asker, courier) = host.take_if(|_| ON_X11).map(resize::channel).unzip();
+        let (asker, courier) =
+            host.take_if(|_| ON_X11).map(|host| courier::channel(host, host_context.clone())).unzip();
+        // nice-plug queues a CLAP's gestures itself.
+        let relay = asker.clone().filter(|_| host_context.plugin_api() == PluginApi::Vst3);
         let (tether, waiter) = ON_X11.then(teardown::tether).unzip();
         let app = App {
-            view: View::new(self.shared.clone(), host_context.clone()),
+            view: View::new(self.shared.clone(), relay.map_or(host_context.clone(), |asker| GuiContext::new(asker))),
             system_scale: self.system_scale.clone(),
             asker,
             tether,
@@ -64,7 +68,7 @@ impl Editor for Window {
         )
         .ok_or("the editor could not be created")?
         .spawn(parent, wait_for_parent, fallback_scale_factor, host_context, host)?;
-        Ok(SpawnedEditor { handle: Handle(handle), window: (window, courier, waiter) })
+        Ok(SpawnedEditor { handle: Handle(handle, self.shared.clone()), window: (window, courier, waiter) })
     }
 
     fn size(&self) -> NativeSize<u32> {
@@ -80,7 +84,7 @@ impl Editor for Window {
 struct App {
     view: View,
     system_scale: Arc<AtomicF64>,
-    asker: Option<Asker>,
+    asker: Option<Arc<Asker>>,
     tether: Option<Tether>,
     opening_size: Vec2,
 }
@@ -100,8 +104,8 @@ impl NiceEguiApp for App {
         }
         self.view.show(ui);
         for command in ui.viewport(|viewport| viewport.commands.clone()) {
-            if let (ViewportCommand::InnerSize(size), Some(asker)) = (command, &mut self.asker) {
-                asker.ask(size * ui.zoom_factor());
+            if let (ViewportCommand::InnerSize(size), Some(asker)) = (command, &self.asker) {
+                asker.ask_size(size * ui.zoom_factor());
             }
         }
     }
@@ -117,6 +121,6 @@ impl NiceEguiApp for App {
     fn zoom_factor_changed(&mut self, zoom: f32) {
         let geometry = Geometry { zoom, ..*self.view.shared.geometry.lock() };
         *self.view.shared.geometry.lock() = geometry;
-        self.asker.iter_mut().for_each(|asker| asker.ask(geometry.zoomed_size()));
+        self.asker.iter().for_each(|asker| asker.ask_size(geometry.zoomed_size()));
     }
 }

@@ -1,7 +1,10 @@
 //! Opening and closing the editor.
 
 use std::sync::Arc;
+use std::thread;
 
+use egui::{Context, Pos2, RawInput, Rect};
+use hushmark_plugin::EngineChoice::{Classic, Hybrid, Trended};
 use hushmark_plugin::{Geometry, View};
 use nice_plug::context::gui::GuiContext;
 
@@ -11,19 +14,29 @@ use crate::rig::{ROOM, Rig, automate, sound};
 #[test]
 fn editors_opened_and_closed_100_times_change_no_sample_and_leave_nothing_behind() {
     let input = sound::beep(1_500.0);
-    let expected = sound::play(&mut sound::plugin(), input.clone());
-    let mut plugins = [(sound::plugin(), Vec::new()), (sound::plugin(), Vec::new())];
-    for stretches in input.chunks(input.len() / 100) {
-        for (plugin, output) in &mut plugins {
-            let (while_open, while_closed) = stretches.split_at(stretches.len() / 2);
-            let view = View::new(plugin.shared.clone(), GuiContext::new(Arc::new(Host::default())));
-            output.extend(sound::play(plugin, while_open.to_vec()));
-            drop(view);
-            output.extend(sound::play(plugin, while_closed.to_vec()));
+    let playing = |engine| {
+        let plugin = sound::plugin();
+        automate(&plugin.shared.params.engine, engine);
+        plugin
+    };
+    let context = Context::default();
+    View::install(&context);
+    let mut tracks = [Hybrid, Classic, Trended].map(|engine| (engine, playing(engine), Vec::new()));
+    for stretch in input.chunks(input.len() / 100) {
+        for (_, plugin, output) in &mut tracks {
+            let shared = plugin.shared.clone();
+            thread::scope(|scope| {
+                scope.spawn(|| output.extend(sound::play(plugin, stretch.to_vec())));
+                let mut view = View::new(shared, GuiContext::new(Arc::new(Host::default())));
+                let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, Geometry::SMALLEST));
+                let frame = context.run_ui(RawInput { screen_rect, ..RawInput::default() }, |ui| view.show(ui));
+                assert!(!frame.shapes.is_empty());
+                frame.drop_without_applying_deltas();
+            });
         }
     }
-    for (plugin, output) in plugins {
-        assert!(output == expected);
+    for (engine, plugin, output) in tracks {
+        assert!(output == sound::play(&mut playing(engine), input.clone()));
         assert_eq!(Arc::strong_count(&plugin.shared), 1);
     }
 }

@@ -51,6 +51,7 @@ fn at_a_rate_out_of_range_the_audio_passes_and_the_room_waits() {
     sound::play(&mut plugin, sound::beep(1_500.0));
     assert!(plugin.prepare(384_000, 1).is_err());
     assert!(sound::play(&mut plugin, sound::hiss(0.2)) == sound::hiss(0.2));
+    plugin.shared.deserialize_fields(&plugin.shared.serialize_fields());
     assert!(format!("{:?}", plugin.shared.notice.lock()).contains("384000 Hz"));
     assert_eq!(plugin.prepare(sound::RATE_HZ, 1).unwrap().room().states().count(), 2);
     assert_eq!(*plugin.shared.notice.lock(), None);

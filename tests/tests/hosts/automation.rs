@@ -50,6 +50,21 @@ fn no_control_clicks() {
 }
 
 #[test]
+fn keep_does_not_click_on_a_sounding_state() {
+    let call = scenes::phone_call(1.5, &(0.0..1.5), RATE_HZ);
+    // A step would spread over the whole spectrum, where the phone and the fan have little above 8 kHz.
+    let treble =
+        |sound: &[f32]| (0..4).fold(sound.to_vec(), |sound, _| sound.windows(2).map(|two| two[1] - two[0]).collect());
+    for engine in Engine::ALL {
+        let mut track = after_a_call(engine);
+        keep_jumping(&mut track, ("Keep 2", &["100", "0"]), call.len());
+        let output = track.play(&call);
+        assert!(peak(output.iter().copied()) > peak(call.iter().copied()) / 2.0, "{engine:?} never kept the phone");
+        assert!(sharpness(&treble(&output)) < sharpness(&treble(&call)) / 2.0, "{engine:?}");
+    }
+}
+
+#[test]
 fn no_control_shifts_the_voice_in_time() {
     let voice = &scenes::voice(RATE_HZ)[..samples(2.5, RATE_HZ)];
     let noisy = &scenes::dialogue(RATE_HZ)[..voice.len()];

@@ -10,6 +10,8 @@ use hushmark_tests::saved;
 use crate::support::{RATE_HZ, assert_keeps_the_phone_at_once};
 
 const ROOM_1: &str = include_str!("../../data/version-1.room");
+/// With what the other lacks: a taught voice's examples, merged parts and remembered states.
+const TAUGHT_ROOM_1: &str = include_str!("../../data/version-1-taught.room");
 /// As a VST3 host stores it. A CLAP host's has its length in front.
 const STATE_1: &[u8] = include_bytes!("../../data/version-1.state.json");
 
@@ -56,6 +58,15 @@ fn a_room_of_version_1_opens() {
         track.load(&project).unwrap();
         track.set("Keep 2", "100");
         assert_keeps_the_phone_at_once(&mut track, RATE_HZ);
+    }
+}
+
+#[test]
+fn nothing_in_a_room_of_version_1_is_lost() {
+    let resaved = Room::from_json(TAUGHT_ROOM_1).unwrap().to_json();
+    let [stored, resaved] = [TAUGHT_ROOM_1, &resaved].map(|text| text.parse::<serde_json::Value>().unwrap());
+    for key in ["slots", "remembered", "transitions"] {
+        assert!(resaved[key] == stored[key], "{key}");
     }
 }
 

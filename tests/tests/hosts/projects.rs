@@ -170,3 +170,14 @@ fn saving_and_loading_do_not_disturb_an_audio_thread_with_a_small_stack() {
         assert!(peak(sound.concat()) < 1.0, "{engine:?}");
     }
 }
+
+#[test]
+fn a_lesson_is_saved_although_the_host_stops_before_learn_is_let_go() {
+    for engine in Engine::ALL {
+        let mut track = Track::playing(engine, RATE_HZ, 1);
+        track.set("Learn", "On");
+        track.play(&scenes::phone_call(3.0, &(1.0..2.5), RATE_HZ));
+        track.player().stop_and_start();
+        assert!(track.room().state(1).is_some_and(|phone| phone.is_taught()), "{engine:?}");
+    }
+}

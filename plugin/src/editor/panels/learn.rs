@@ -18,15 +18,9 @@ const HELP: &str = "Hold while only the noise plays, or click to start and again
 pub struct LearnButton {
     /// While the pointer is down on it: from when on letting go ends the lesson.
     ends_from_s: Option<f64>,
-    began_lesson: bool,
 }
 
 impl LearnButton {
-    /// Whether the lesson under way was started here, and not by the host.
-    pub fn is_teaching(&self) -> bool {
-        self.began_lesson
-    }
-
     pub fn show(&mut self, ui: &Ui, rect: Rect, scene: &Scene) {
         let (param, setter, learning) = (&scene.shared.params.learn, &scene.setter, scene.settings.learn);
         let response = Button::new("Learn", HELP)
@@ -45,13 +39,13 @@ impl LearnButton {
             if !learning {
                 scene.ask(Action::BeginLesson);
                 setter.set_parameter(param, true);
-                self.began_lesson = true;
+                scene.shared.set_editor_teaches(true);
             }
         }
         if !down && let Some(ends_from_s) = self.ends_from_s.take() {
             if time_s >= ends_from_s {
                 setter.set_parameter(param, false);
-                self.began_lesson = false;
+                scene.shared.set_editor_teaches(false);
             }
             setter.end_set_parameter(param);
         }

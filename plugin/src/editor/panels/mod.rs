@@ -29,7 +29,7 @@ const SPECTRUM_SHARE: f32 = 0.46;
 
 #[derive(Default)]
 pub struct Panels {
-    pub learn: LearnButton,
+    learn: LearnButton,
     banner: Banner,
 }
 

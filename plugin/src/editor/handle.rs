@@ -1,58 +1,19 @@
-//! Asks an X11 host for a window size.
-//!
-//! baseview resizes its own window, and tells the host once it has seen that happen. A host built on JUCE undoes the
-//! resize sooner than that, so it never hears. These two ends ask it directly, as VST3 and CLAP intend.
+//! What the host's main thread holds of an open window.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
-use crossbeam::atomic::AtomicCell;
-use egui::Vec2;
-use nice_plug::editor::dpi::{LogicalSize, NativeSize};
-use nice_plug::editor::{EditorHandle, HostCallbacks, HostMainThreadCaller, HostMethods};
-use nice_plug::prelude::{ParentWindowHandle, nice_warn};
+use nice_plug::editor::EditorHandle;
+use nice_plug::editor::dpi::NativeSize;
+use nice_plug::prelude::ParentWindowHandle;
 use nice_plug_egui::EguiEditorHandle;
 use nice_plug_egui::baseview::{Error, Window};
 
+use super::courier::Courier;
 use super::teardown::Waiter;
-
-pub fn channel(host: HostMethods) -> (Asker, Courier) {
-    let size = Arc::new(AtomicCell::new(None));
-    (Asker { size: size.clone(), caller: host.main_thread_caller }, Courier { size, host: host.callbacks.into() })
-}
-
-/// The end on the window's thread.
-pub struct Asker {
-    size: Arc<AtomicCell<Option<Vec2>>>,
-    caller: Box<dyn HostMainThreadCaller>,
-}
-
-impl Asker {
-    /// `size` has the user's zoom in it, and not the display's scale.
-    pub fn ask(&mut self, size: Vec2) {
-        self.size.store(Some(size));
-        self.caller.call_main_thread();
-    }
-}
-
-/// The end on the host's main thread.
-pub struct Courier {
-    size: Arc<AtomicCell<Option<Vec2>>>,
-    host: RefCell<Box<dyn HostCallbacks>>,
-}
-
-impl Courier {
-    fn deliver(&self, scale: f64) {
-        if let Some(size) = self.size.take()
-            && let Err(error) = self.host.borrow_mut().request_resize(LogicalSize::new(size.x, size.y).into(), scale)
-        {
-            nice_warn!("{error}");
-        }
-    }
-}
+use crate::shared::Shared;
 
 /// nice-plug-egui's handle, which also gives the courier its turn on the main thread.
-pub struct Handle(pub EguiEditorHandle);
+pub struct Handle(pub EguiEditorHandle, pub Arc<Shared>);
 
 impl EditorHandle for Handle {
     /// Dropped in this order, so the window is told to close before it is waited for.
@@ -76,7 +37,9 @@ impl EditorHandle for Handle {
         self.0.show(window)
     }
 
+    /// Some CLAP hosts close a window this way, and never destroy it.
     fn hide(&self, (window, ..): &Self::Window) -> Result<(), Error> {
+        self.1.leave_editor();
         self.0.hide(window)
     }
 

@@ -1,0 +1,117 @@
+//! Carries requests from an X11 window, which draws on a thread of its own, to the host's main thread.
+//!
+//! - VST3 hosts must hear of parameter gestures there, and nice-plug tells them on the caller's thread.
+//! - baseview resizes its own window, and tells the host once it has seen that happen. A host built on JUCE undoes
+//!   the resize sooner than that, so it never hears. The courier asks it directly, as VST3 and CLAP intend.
+
+use std::cell::RefCell;
+use std::sync::{Arc, mpsc};
+
+use egui::Vec2;
+use nice_plug::context::gui::GuiContext;
+use nice_plug::editor::dpi::LogicalSize;
+use nice_plug::editor::{HostCallbacks, HostMainThreadCaller, HostMethods};
+use nice_plug::prelude::{GuiContextInner, ParamPtr, PluginApi, PluginState, nice_warn};
+use parking_lot::Mutex;
+
+enum Gesture {
+    Begin,
+    Set(f32),
+    End,
+}
+
+pub fn channel(host: HostMethods, context: GuiContext) -> (Arc<Asker>, Courier) {
+    let (send, gestures) = mpsc::channel();
+    let caller = host.main_thread_caller.into();
+    let asker = Arc::new(Asker { size: Mutex::default(), gestures: send, caller, context });
+    (asker.clone(), Courier { asker, gestures, host: host.callbacks.into() })
+}
+
+/// The end on the window's thread. It stands in for the host's context.
+pub struct Asker {
+    size: Mutex<Option<Vec2>>,
+    gestures: mpsc::Sender<(ParamPtr, Gesture)>,
+    caller: Mutex<Box<dyn HostMainThreadCaller>>,
+    context: GuiContext,
+}
+
+impl Asker {
+    /// `size` has the user's zoom in it, and not the display's scale.
+    pub fn ask_size(&self, size: Vec2) {
+        *self.size.lock() = Some(size);
+        self.caller.lock().call_main_thread();
+    }
+
+    fn post(&self, param: ParamPtr, gesture: Gesture) {
+        if self.gestures.send((param, gesture)).is_ok() {
+            self.caller.lock().call_main_thread();
+        }
+    }
+}
+
+impl GuiContextInner for Asker {
+    fn plugin_api(&self) -> PluginApi {
+        self.context.plugin_api()
+    }
+
+    unsafe fn raw_begin_set_parameter(&self, param: ParamPtr) {
+        self.post(param, Gesture::Begin);
+    }
+
+    unsafe fn raw_set_parameter_normalized(&self, param: ParamPtr, normalised: f32) {
+        self.post(param, Gesture::Set(normalised));
+    }
+
+    unsafe fn raw_end_set_parameter(&self, param: ParamPtr) {
+        self.post(param, Gesture::End);
+    }
+
+    fn get_state(&self) -> PluginState {
+        self.context.get_state()
+    }
+
+    fn set_state(&self, state: PluginState) {
+        self.context.set_state(state);
+    }
+
+    fn request_restart(&self) {
+        self.context.request_restart();
+    }
+}
+
+/// The end on the host's main thread.
+pub struct Courier {
+    asker: Arc<Asker>,
+    gestures: mpsc::Receiver<(ParamPtr, Gesture)>,
+    host: RefCell<Box<dyn HostCallbacks>>,
+}
+
+impl Courier {
+    pub fn deliver(&self, scale: f64) {
+        self.deliver_gestures();
+        let Some(size) = self.asker.size.lock().take() else { return };
+        if let Err(error) = self.host.borrow_mut().request_resize(LogicalSize::new(size.x, size.y).into(), scale) {
+            nice_warn!("{error}");
+        }
+    }
+
+    fn deliver_gestures(&self) {
+        let context = &self.asker.context;
+        for (param, gesture) in self.gestures.try_iter() {
+            // SAFETY: the parameters outlive the window, and so its courier.
+            unsafe {
+                match gesture {
+                    Gesture::Begin => context.raw_begin_set_parameter(param),
+                    Gesture::Set(normalised) => context.raw_set_parameter_normalized(param, normalised),
+                    Gesture::End => context.raw_end_set_parameter(param),
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Courier {
+    fn drop(&mut self) {
+        self.deliver_gestures();
+    }
+}
