@@ -15,15 +15,26 @@ DEFAULT_SETS = ["voicebank", "steady", "recurring", "untouched", "real"]
 # Each command imports its own needs, so that scoring runs without PyTorch and training without PESQ.
 
 
+def require_new(weights: Path) -> None:
+    if weights.exists():
+        raise InputError(f"{weights} exists already: name a new file")
+    if not weights.parent.is_dir():
+        raise InputError(f"there is no folder {weights.parent} to write the weights to")
+
+
 def train(options: argparse.Namespace) -> None:
     from hushmark_lab.training import trainer
 
-    if options.weights.exists():
-        raise InputError(f"{options.weights} exists already: name a new file")
-    if not options.weights.parent.is_dir():
-        raise InputError(f"there is no folder {options.weights.parent} to write the weights to")
+    require_new(options.weights)
     recipe = trainer.Recipe(options.minutes, options.batch, options.rate, options.seed)
     trainer.train(options.audio, options.weights, recipe, options.start_from)
+
+
+def average(options: argparse.Namespace) -> None:
+    from hushmark_lab.network import weights
+
+    require_new(options.out)
+    weights.save(*weights.average(options.weights), options.out)
 
 
 def export(options: argparse.Namespace) -> None:
@@ -89,6 +100,11 @@ def parser() -> argparse.ArgumentParser:
     add.add_argument("--batch", type=count, default=96, help="streams at once; 4 suits a CPU")
     add.add_argument("--rate", type=positive, default=0.7, help="learning-rate factor")
     add.add_argument("--seed", type=int, default=0)
+
+    add = commands.add_parser("average", help="average several fine-tunings of one network")
+    add.set_defaults(command=average)
+    add.add_argument("weights", type=Path, nargs="+")
+    add.add_argument("--out", "-o", type=Path, required=True, help="new safetensors file to write")
 
     add = commands.add_parser("export", help="put weights and their test vector into the engine")
     add.set_defaults(command=export)

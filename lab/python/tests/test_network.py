@@ -4,6 +4,7 @@ torch = pytest.importorskip("torch")
 
 from safetensors.torch import load_file  # noqa: E402
 
+from hushmark_lab.audio import InputError  # noqa: E402
 from hushmark_lab.network import export, weights  # noqa: E402
 from hushmark_lab.network.scan import scan  # noqa: E402
 from hushmark_lab.training import trainer  # noqa: E402
@@ -33,7 +34,20 @@ def test_the_scan_has_the_right_gradient():
     assert torch.autograd.gradcheck(scan, (rate, value, torch.rand(2, 3, dtype=torch.double)))
 
 
-def test_fine_tuning_moves_the_weights_and_adds_to_their_record(folder, repository):
+def test_averaging_takes_the_mean_and_records_each_branch(shipped, tmp_path):
+    model, paths = shipped[0], [tmp_path / name for name in "abc"]
+    for path, bias, first in zip(paths, (1, 3, 5), ("same", "same", "other"), strict=True):
+        model.head.bias.data.fill_(bias)
+        weights.save(model, [{"run": first}, {"run": bias}], path)
+    mean, runs = weights.average(paths[:2])
+    assert (mean.head.bias == 2).all()
+    assert runs == [{"run": "same"}, {"mean_of": [[{"run": 1}], [{"run": 3}]]}]
+    with pytest.raises(InputError, match="same training run"):
+        weights.average(paths)
+
+
+def test_fine_tuning_moves_the_weights_and_adds_to_their_record(folder, repository, monkeypatch):
+    monkeypatch.setitem(trainer.POOL_CLIPS, "cpu", 12)
     start, target = repository / export.WEIGHTS, folder / "tuned.safetensors"
     trainer.train(folder, target, trainer.Recipe(minutes=0.001, batch=1, rate=0.1), start)
     (before, earlier), (after, runs) = weights.load(start), weights.load(target)

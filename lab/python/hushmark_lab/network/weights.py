@@ -1,6 +1,7 @@
 """Weights files, which carry a record of the training runs that made them."""
 
 import json
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,19 @@ def load(path: Path) -> tuple[GainNet, list[Run]]:
         raise InputError(f"cannot load the network from {path}: {error}") from error
     with safe_open(path, "pt") as file:
         return model, json.loads((file.metadata() or {}).get("runs", "[]"))
+
+
+def average(paths: list[Path]) -> tuple[GainNet, list[Run]]:
+    """The mean of fine-tunings of one network, which keeps what they agree on and drops their noise."""
+    models, records = zip(*map(load, paths), strict=True)
+    shared = [
+        runs[0] for runs in takewhile(lambda runs: all(run == runs[0] for run in runs), zip(*records, strict=False))
+    ]
+    if not shared:
+        raise InputError("only weights that began with the same training run can be averaged")
+    tensors = [model.state_dict() for model in models]
+    models[0].load_state_dict({name: sum(each[name] for each in tensors) / len(tensors) for name in tensors[0]})
+    return models[0], [*shared, {"mean_of": [runs[len(shared) :] for runs in records]}]
 
 
 def save(model: GainNet, runs: list[Run], path: Path) -> None:

@@ -33,6 +33,8 @@ class Audibility(nn.Module):
         got_mean, want_mean = ((x * spoken).mean(1, keepdim=True) + 1000 for x in (got, want))
         want = want * (got_mean / want_mean).clamp(0.01, 100)
         got_sum, want_sum = (x.sum(-1, keepdim=True) for x in (got, want))
+        # With a gradient through pauses, the network would leave a hum there, to turn the other noise down.
+        got_sum = torch.where(want_sum < 1e5, got_sum.detach(), got_sum)
         scale = (want_sum + 5e3) / (got_sum + 5e3)
         scale = 0.8 * scale + 0.2 * torch.cat([scale[:, :1], scale[:, :-1]], 1)
         got = got * scale.clamp(3e-4, 5)

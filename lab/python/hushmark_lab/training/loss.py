@@ -7,7 +7,7 @@ from hushmark_lab.network.spectrum import BIN_HZ, BINS
 from hushmark_lab.training.hearing import HEARD_BINS, Audibility, Unclarity
 from hushmark_lab.training.scenes import Chunk
 
-WEIGHTS = {"spectrum": 1.0, "distortion": 0.3, "voice_lost": 0.8, "audibility": 0.7, "unclarity": 2.0}
+WEIGHTS = {"spectrum": 1.0, "distortion": 0.3, "voice_lost": 0.8, "audibility": 0.85, "unclarity": 4.0}
 TINY_POWER = 1e-10
 HALF_WEIGHT_HZ = 6_250
 PHASE_SHARE, REMOVAL_SURCHARGE = 0.3, 0.5

@@ -9,6 +9,7 @@ from hushmark_lab.training.studio import CLIP_S, CLIP_SAMPLES, Bursts, Studio, p
 
 REPEATS, NOTES = 32, 160  # enough to fill a clip
 BEHIND_TALKER = 0.3  # amplitude: only its level tells a background voice from a wanted one
+NEXT_TABLE = 0.45  # amplitude: its crowd, and its talking on under the voice, tell it too
 
 
 def ambience(studio: Studio) -> Tensor:
@@ -35,6 +36,14 @@ def distant_talk(studio: Studio) -> Tensor:
     place = torch.where(studio.chance(0.5)[..., None], ambience(studio), machinery(studio))
     share = studio.uniform(0.15, 0.7)[..., None]
     return voices * share.sqrt() + place * (1 - share).sqrt()
+
+
+def chatter(studio: Studio) -> Tensor:
+    """The next table: one or two talkers who stand out from a crowd, and talk on under the voice."""
+    first, second = (studio.excerpt(studio.banks["speech"], 1.2) for _ in range(2))
+    talkers = first * studio.drift(0.7).mul(0.6).exp() + second * studio.drift(0.7).exp() * studio.uniform(0, 0.7)
+    near = studio.coloured(studio.in_room(talkers, 1, 8), 8, studio.uniform(-2.5, 1))
+    return (near + babble(studio) * studio.spread(0.15, 0.7)[..., None]) * NEXT_TABLE
 
 
 def machinery(studio: Studio) -> Tensor:
@@ -135,18 +144,38 @@ def alarm(studio: Studio) -> Tensor:
     return sounded(studio, source * torch.exp(-within_s * studio.spread(0.03, 40)), times)
 
 
-def ringtone(studio: Studio) -> Tensor:
-    """A tune of exactly pitched notes in two parts, plucked or held."""
-    beat_s, root_hz = studio.spread(0.07, 0.4), studio.spread(300, 1800)
-    decay, samples = studio.spread(0.3, 25), torch.zeros_like(studio.time_s)
-    for level in (1, studio.uniform(-1, 1).relu()):
+def signal_tones(studio: Studio) -> Tensor:
+    """Dial tones, key tones and bleeps: one or two level sines, at the pitches of speech and song."""
+    times = repeats(studio)
+    cycles = studio.cycles(studio.spread(140, 1300))
+    second = sine(cycles * studio.uniform(1.04, 2)) * studio.chance(0.35)
+    overtone = sine(cycles * studio.uniform(2, 4).floor()) * studio.spread(0.003, 0.7) * studio.chance(0.5)
+    return sounded(studio, sine(cycles) + second + overtone, times)
+
+
+def notes_played(studio: Studio, beat_s: Tensor, root_hz: Tensor, decay: Tensor, parts: int) -> Tensor:
+    """Samples of exactly pitched notes, plucked or held, in up to that many parts."""
+    samples = torch.zeros_like(studio.time_s)
+    for level in (1, *(studio.uniform(-1, 1).relu() for _ in range(parts - 1))):
         lengths_s = beat_s * studio.uniform(1, 2.6, NOTES).floor()
         notes = studio.bursts(lengths_s, beat_s * studio.chance(0.2, NOTES))
         pitch_hz = root_hz * torch.exp2(notes.each(studio.uniform(-7, 9, NOTES).round()) / 12)
         loudness = notes.gate(0.003, 0.008) * torch.exp(-notes.within_s.clamp(min=0) * decay)
         samples = samples + partials(studio, pitch_hz) * loudness * level
+    return samples
+
+
+def ringtone(studio: Studio) -> Tensor:
+    samples = notes_played(studio, studio.spread(0.07, 0.4), studio.spread(300, 1800), studio.spread(0.3, 25), 2)
     phrase_s = studio.uniform(1, CLIP_S / 2, REPEATS)
     return sounded(studio, samples, studio.bursts(phrase_s, studio.uniform(0.2, 2.5, REPEATS)))
+
+
+def distant_music(studio: Studio) -> Tensor:
+    """A radio in the room, over the room's own noise."""
+    samples = notes_played(studio, studio.spread(0.15, 1), studio.spread(110, 600), studio.spread(0.2, 6), 4)
+    music = studio.coloured(studio.in_room(samples, 1, 10), 8, studio.uniform(-1, 3))
+    return 0.7 * (music + ambience(studio) * studio.spread(0.2, 1.5)[..., None])
 
 
 def background_voices(studio: Studio) -> Tensor:

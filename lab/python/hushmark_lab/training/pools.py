@@ -20,19 +20,22 @@ VOICES: Menu = {
     voices.laughter: 2,
 }
 BEDS: Menu = {
-    noises.ambience: 30,
-    noises.babble: 21,
+    noises.ambience: 23,
+    noises.babble: 11,
     noises.distant_talk: 8,
-    noises.rumble: 14,
-    noises.machinery: 19,
+    noises.chatter: 24,
+    noises.rumble: 12,
+    noises.machinery: 10,
+    noises.distant_music: 4,
     noises.clatter: 4,
     noises.wind: 4,
 }
 EVENTS: Menu = {
-    noises.recurring: 47,
-    noises.clatter: 23,
-    noises.alarm: 17,
-    noises.ringtone: 10,
+    noises.recurring: 38,
+    noises.clatter: 18,
+    noises.alarm: 11,
+    noises.signal_tones: 18,
+    noises.ringtone: 12,
     noises.background_voices: 3,
 }
 OPTIONAL_BANKS = {voices.outbursts: "vocal", noises.background_voices: "background"}

@@ -17,7 +17,7 @@ from hushmark_lab.training.studio import CLIP_FRAMES, Studio
 CHUNK_FRAMES = CLIP_FRAMES // 2
 RESTART_ODDS = 0.85, 0.5, 0.2, 0.04  # per chunk, for rows in turn: takes of 6 s to 2 minutes
 CUT_ODDS, NEW_TALKER_ODDS = 0.04, 0.45
-PAUSE_ODDS, STAY_PAUSED_ODDS, START_PAUSED_ODDS = 0.09, 0.75, 0.04
+PAUSE_ODDS, STAY_PAUSED_ODDS, START_PAUSED_ODDS = 0.18, 0.7, 0.04
 LOWEST_SNR_DB = -5
 WIDE_BAND = slice(round(10_000 / BIN_HZ), None)
 
@@ -60,9 +60,9 @@ class Scenes:
         dice = self.dice
         return {
             "voice": dice.index(len(self.voices)),
-            "voice_at": dice.chance(0.15) * CHUNK_FRAMES,
+            "voice_at": dice.chance(0.08) * CHUNK_FRAMES,
             "voice_colour": dice.equaliser(2),
-            "voice_db": dice.uniform(-24, 14) * dice.chance(0.2),
+            "voice_db": dice.uniform(-24, 14) * dice.chance(0.3),
         }
 
     def draw_place(self) -> Settings:
@@ -71,16 +71,16 @@ class Scenes:
         wide = self.voices[self.now["voice"][:, 0], ::16, WIDE_BAND].float().square().sum((1, 2, 3))
         top_hz = torch.where(dice.chance(0.85), 24_000, dice.spread(3_700, 16_000))
         top_hz = torch.where((wide[:, None] < 1e-4) & dice.chance(0.6), 8_000, top_hz)
-        noisy = dice.chance(0.91)
-        rumble = amplitude(dice.uniform(-38, -18)) * dice.chance(0.5) / (1 + (dice.hz / 50) ** 6)
+        noisy = dice.chance(0.86)
+        rumble = amplitude(dice.uniform(-42, -20)) * dice.chance(0.8) / (1 + (dice.hz / dice.spread(25, 80)) ** 3)
         return {
             "bed": dice.index(len(self.beds)),
             "second_bed": dice.index(len(self.beds)),
             "event": dice.index(len(self.events)),
-            "noise_at": dice.index(CLIP_FRAMES) * dice.chance(0.4),  # frame 0 holds the step of a cold start
-            "snr_db": torch.where(dice.chance(0.85), dice.uniform(-3, 22), dice.uniform(20, 42)),
+            "noise_at": dice.index(CLIP_FRAMES) * dice.chance(0.15),  # frame 0 holds the step of a cold start
+            "snr_db": torch.where(dice.chance(0.82), dice.uniform(-1, 23), dice.uniform(18, 42)),
             "second_gain": dice.spread(0.1, 1) * dice.chance(0.5),
-            "event_gain": amplitude(dice.uniform(-18, 6)) * dice.chance(0.5),
+            "event_gain": amplitude(dice.uniform(-15, 6)) * dice.chance(0.5),
             "noise_colour": dice.equaliser(3) * (dice.hz <= top_hz) * noisy,
             "rumble": rumble * ~noisy,  # a clean recording is to be left alone, floor and all
             "gain_db": dice.uniform(-18, 18),
@@ -129,13 +129,14 @@ class Scenes:
         speaking = ~(muted | now["paused"])
         voice_db = torch.maximum(now["voice_db"], LOWEST_SNR_DB - now["snr_db"]) * ~now["paused"]
         voice = play(self.voices, "voice", "voice_at") * speaking[..., None, None]
-        bed = play(self.beds, "bed", "noise_at")
-        noise = bed + play(self.beds, "second_bed", "noise_at") * per_bin(now["second_gain"])
+        noise = play(self.beds, "bed", "noise_at") + play(self.beds, "second_bed", "noise_at") * per_bin(
+            now["second_gain"]
+        )
         noise = noise * per_bin(amplitude(-now["snr_db"] - voice_db))
         event_gain = now["event_gain"] * amplitude(-voice_db).clamp(max=1.5)
         noise = noise + play(self.events, "event", "noise_at") * per_bin(event_gain)
 
-        clean = voice * per_bin(now["voice_colour"]) + bed * per_bin(now["rumble"])
+        clean = voice * per_bin(now["voice_colour"]) + torch.randn_like(voice) * per_bin(now["rumble"])
         clean = clean * per_bin(now["channel"])
         noisy = clean + noise * per_bin(now["noise_colour"] * now["channel"])
         noisy = noisy + torch.randn_like(noisy) * per_bin(now["dither"])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from hushmark_lab.audio import RATE
 from hushmark_lab.network.spectrum import HOP, power_of, stft
@@ -93,8 +94,13 @@ class Studio(Dice):
         return samples + wet[:, :CLIP_SAMPLES] * self.chance(probability)
 
     def coloured(self, samples: Tensor, depth_db: float, tilt_db: Tensor | float = 0.0) -> Tensor:
-        """The spectrum under a random equaliser, with unit power in its active frames."""
-        spectrum = stft(samples) * self.equaliser(depth_db, tilt_db)[:, None]
+        """The spectrum under a random equaliser, with unit power in its active frames.
+
+        The equaliser comes before the framing, so that loud bands leak, and frame 0 splatters, as in a real take.
+        """
+        whole = torch.fft.rfft(samples)
+        curve = F.interpolate(self.equaliser(depth_db, tilt_db)[:, None], whole.shape[1], None, "linear", True)
+        spectrum = stft(torch.fft.irfft(whole * curve[:, 0]))
         power = power_of(spectrum).sum(-1)
         active = power > power.mean(1, keepdim=True) * ACTIVE_SHARE
         level = (power * active).sum(1) / active.sum(1).clamp(min=1)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from hushmark_lab.network import weights
 from hushmark_lab.network.model import GainNet
@@ -19,8 +20,10 @@ from hushmark_lab.training.scenes import CHUNK_FRAMES, Chunk, Scenes
 from hushmark_lab.training.studio import Studio
 
 WARM_UP_STEPS, DECAY_SHARE = 100, 0.8
-STEPS_PER_RENEWAL = 8
-POOL_BATCHES, ROWS_PER_STUDIO_ROW = 96, 4
+ROWS_PER_STUDIO_ROW = 4
+# A CPU has less memory for its pools than a GPU, and more time between steps to renew them.
+POOL_CLIPS, STEPS_PER_RENEWAL = {"cuda": 2304, "cpu": 256}, {"cuda": 8, "cpu": 2}
+AVERAGE_DECAY = 0.995  # per step: the mean of recent weights is free of the last batches' noise
 CHECKPOINT_S = 20
 
 
@@ -80,9 +83,10 @@ def train(folder: Path, target: Path, recipe: Recipe, start: Path | None = None)
     model, runs = weights.load(start) if start else (GainNet(), [])
     library = Library.load(folder, device)
     studio = Studio(library, max(1, recipe.batch // ROWS_PER_STUDIO_ROW))
-    scenes = Scenes(studio, recipe.batch, min(POOL_BATCHES, 4 * recipe.batch))
+    scenes = Scenes(studio, recipe.batch, max(1, POOL_CLIPS[device.type] // studio.rows))
     learner = Learner(model.to(device), scenes)
     step = learner.accelerated() if device.type == "cuda" else learner.step
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(AVERAGE_DECAY))
     run = asdict(recipe) | {"loss": WEIGHTS, "data": library.record()}
     run["device"] = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
 
@@ -95,11 +99,12 @@ def train(folder: Path, target: Path, recipe: Recipe, start: Path | None = None)
             schedule = min(1, steps / WARM_UP_STEPS, (1 - progress) / DECAY_SHARE)
             learner.optimiser.scale.fill_(recipe.rate * schedule)
             step()
-            if steps % STEPS_PER_RENEWAL == 0:
+            average.update_parameters(model)
+            if steps % STEPS_PER_RENEWAL[device.type] == 0:
                 random.choice(scenes.pools).renew()
             progress = (time.monotonic() - began) / (60 * recipe.minutes)
         means = zip(WEIGHTS, (learner.totals / (steps - first)).tolist(), strict=True)
         report = "  ".join(f"{name} {mean:.4f}" for name, mean in means)
         print(f"{min(progress, 1):4.0%}  step {steps}  {report}", flush=True)
         hours = steps * recipe.batch * CHUNK_FRAMES * HOP_S / 3600
-        weights.save(model, [*runs, run | {"steps": steps, "hours_heard": round(hours)}], target)
+        weights.save(average.module, [*runs, run | {"steps": steps, "hours_heard": round(hours)}], target)

@@ -44,7 +44,7 @@ def with_breaths(studio: Studio, samples: Tensor) -> Tensor:
 
 def recorded(studio: Studio, samples: Tensor) -> Tensor:
     """Through a room and a microphone, now and then overdriven."""
-    samples = studio.in_room(samples, 0.25)
+    samples = studio.in_room(samples, 0.33)
     limit = samples.abs().amax(1, keepdim=True) * studio.spread(0.15, 1) + 1e-9
     samples = torch.where(studio.chance(0.06), torch.tanh(samples / limit) * limit, samples)
     return studio.coloured(samples, 6, studio.uniform(-1.5, 1.5))
