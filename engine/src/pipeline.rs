@@ -89,6 +89,7 @@ impl Pipeline {
 
         self.heard = power.is_some_and(|power| !self.dropout.holds(power, self.noise.room().ambience()));
         if !self.heard {
+            speech.skip();
             self.teacher.hear_silence();
         }
         let Some(power) = power else { return &self.played_gain };

@@ -11,7 +11,8 @@ use crate::spectrum::{BINS, Spectrum, TINY_POWER, frames};
 /// From this Reduction on, events go all the way down to the room tone.
 const FULL_DEPTH_DB: f32 = 24.0;
 /// Noise this far over its recent mean is a sound with no state, such as clatter. It too goes down to the room tone.
-const CHANCE_RATIO: f32 = 2.0;
+/// Steady noise gets that far in one bin of twenty.
+const CHANCE_RATIO: f32 = 3.0;
 /// That mean rises by at most 1.6 dB a frame: too slowly for clatter, and fast enough for a fade or a cut.
 const RECENT_RATE: f32 = 0.15;
 const RECENT_RISE_RATIO: f32 = 4.0;

@@ -48,6 +48,9 @@ pub trait SpeechModel: Send {
     /// Writes the amplitude gain that leaves only the speech. `noise` has now taken in this frame.
     fn suppress(&mut self, power: &Spectrum, noise: &NoiseModel, gain: &mut Spectrum);
 
+    /// Comes in their place for a frame of silence or of a dropout, after which another clip may follow.
+    fn skip(&mut self) {}
+
     /// Forgets all audio, so that the same input gives the same output as on a new model.
     fn reset(&mut self);
 }

@@ -55,8 +55,11 @@ impl Hushmark {
 
     /// Like [`rest`](Self::rest), when no more audio may come before a save. A lesson must not wait for that.
     pub fn stop(&mut self) {
-        let events = self.denoiser.as_mut().map(Denoiser::end_lesson).into_iter().flatten();
-        self.shared.feed.if_watched().inspect(|feed| feed.send_events(events));
+        if let Some(denoiser) = &mut self.denoiser {
+            self.port.receive(denoiser);
+            let events = denoiser.end_lesson();
+            self.shared.feed.if_watched().inspect(|feed| feed.send_events(events));
+        }
         self.rest();
     }
 

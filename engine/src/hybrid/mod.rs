@@ -1,17 +1,17 @@
 //! The `hybrid` engine: a small causal network is both the speech model and the suppressor.
 
+mod crowd;
 mod features;
 mod layers;
 mod linear;
 mod network;
-mod pause;
 mod rumble;
 
 use fearless_simd::Level;
 
+use self::crowd::Crowd;
 use self::features::Features;
 use self::network::Network;
-use self::pause::{Pause, harmonic_gain};
 use self::rumble::Rumble;
 use crate::math::vectorised;
 use crate::noise::NoiseModel;
@@ -21,16 +21,13 @@ use crate::speech::{Opinion, SpeechModel};
 
 /// The network was trained to stand on a room tone, and does not bother to push noise far under this gain.
 const TRAINED_FLOOR: f32 = 0.09;
-/// A first frame with less than this harmonic gain is noise, and not the middle of a word.
-const NOISE_START_GAIN: f32 = 0.5;
 
 pub struct Hybrid {
     features: Features,
     network: Network,
     rumble: Rumble,
-    pause: Pause,
+    crowd: Crowd,
     gain: Spectrum,
-    started: bool,
 }
 
 impl Hybrid {
@@ -39,9 +36,8 @@ impl Hybrid {
             features: Features::new(),
             network: Network::new(simd),
             rumble: Rumble::default(),
-            pause: Pause::default(),
+            crowd: Crowd::new(),
             gain: [0.0; BINS],
-            started: false,
         }
     }
 
@@ -61,15 +57,10 @@ fn above_floor(gain: f32, floor: f32) -> f32 {
 }
 
 impl SpeechModel for Hybrid {
-    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, _: &Settings, opinion: &mut Opinion) {
+    fn observe(&mut self, power: &Spectrum, noise: &NoiseModel, controls: &Settings, opinion: &mut Opinion) {
         self.infer(power);
-        // The first frame is part silence, and the step in it splatters. Of noise, that is a misleading memory.
-        if !self.started && harmonic_gain(&self.gain) < NOISE_START_GAIN {
-            self.reset();
-        }
-        self.started = true;
         self.rumble.cut(power, noise.speech_level(), &mut self.gain);
-        self.pause.even_out(&mut self.gain);
+        self.crowd.hush(power, noise.speech_level(), controls, &mut self.gain);
         opinion.speech = self.gain;
     }
 
@@ -81,12 +72,15 @@ impl SpeechModel for Hybrid {
         });
     }
 
+    fn skip(&mut self) {
+        self.crowd = Crowd::new();
+    }
+
     fn reset(&mut self) {
         self.features.reset();
         self.network.reset();
         self.rumble = Rumble::default();
-        self.pause = Pause::default();
-        self.started = false;
+        self.crowd = Crowd::new();
     }
 }
 

@@ -49,11 +49,11 @@ fn glottis(duration_s: f32, shape: impl Fn(f32) -> (f32, f32)) -> Vec<f32> {
     times_s(duration_s).map(sample).collect()
 }
 
-/// Twenty talkers at once, at several speeds.
-fn babble(duration_s: f32, rms_db: f32) -> Vec<f32> {
+/// That many talkers at once, at several speeds.
+fn babble(talkers: usize, duration_s: f32, rms_db: f32) -> Vec<f32> {
     let (mut random, talk) = (fastrand::Rng::with_seed(4), speech(8.5));
     let mut crowd = silence(duration_s);
-    for _ in 0..20 {
+    for _ in 0..talkers {
         let (start, pace) = (random.usize(..talk.len()), 0.6 + 0.55 * random.f64());
         for (index, sum) in crowd.iter_mut().enumerate() {
             *sum += talk[(start + (index as f64 * pace) as usize) % talk.len()];
@@ -142,29 +142,35 @@ fn ringtones_and_alarms_still_go() {
         .flat_map(|&hz| tones(&[hz, 2.0 * hz], 0.18, VOICE_DB))
         .collect();
     let alarm = [tones(&[2_050.0], 0.15, VOICE_DB), silence(0.1)].concat().repeat(6);
-    // A tune in a singer's range is the hardest to tell from song.
-    for (name, sound, least_db) in [("ring", ring(), 15.0), ("alarm", alarm, 15.0), ("tune", tune, 8.0)] {
+    let dial = tones(&[425.0], 1.5, VOICE_DB);
+    for (name, sound) in [("ring", ring()), ("alarm", alarm), ("tune", tune), ("dial", dial)] {
         for (input, during_s) in scenes(&sound) {
             let loss_db = loss_db(&input, &clean(&input, &Settings::default()), &during_s);
-            assert!(loss_db > least_db, "{name} in {during_s:?}: {loss_db}");
+            assert!(loss_db > 15.0, "{name} in {during_s:?}: {loss_db}");
         }
     }
 }
 
 #[test]
 fn babble_stays_down_through_a_minute_of_pause() {
-    let noisy = with(babble(69.0, VOICE_DB - 15.0), &speech(8.5), &[0.0]);
-    let output = clean(&noisy, &Settings::default());
-    let starts_s = (9..69u8).step_by(5).map(f32::from);
-    let losses_db: Vec<f32> = starts_s.map(|start_s| loss_db(&noisy, &output, &(start_s..start_s + 5.0))).collect();
-    let least_db = Settings::default().reduction_db - 3.0;
-    assert!(losses_db.iter().all(|&db| db > least_db && (db - losses_db[0]).abs() < 3.0), "{losses_db:?}");
+    let settings = Settings::default();
+    for talkers in [20, 10] {
+        let noisy = with(babble(talkers, 69.0, VOICE_DB - 15.0), &speech(8.5), &[0.0]);
+        let output = clean(&noisy, &settings);
+        let starts_s = (9..69u8).step_by(5).map(f32::from);
+        let losses_db: Vec<f32> = starts_s.map(|start_s| loss_db(&noisy, &output, &(start_s..start_s + 5.0))).collect();
+        let least_db = settings.reduction_db - 3.0;
+        assert!(
+            losses_db.iter().all(|&db| db > least_db && (db - losses_db[0]).abs() < 3.0),
+            "{talkers}: {losses_db:?}"
+        );
+    }
 }
 
 #[test]
 fn a_talker_twenty_decibels_quieter_comes_through_after_a_long_pause() {
     let voices = [speech(8.5), silence(30.0), scaled(&speech(8.5), -20.0)].concat();
-    for bed in [room_tone(1, 47.0, VOICE_DB - 30.0), babble(47.0, VOICE_DB - 30.0)] {
+    for bed in [room_tone(1, 47.0, VOICE_DB - 30.0), babble(20, 47.0, VOICE_DB - 30.0)] {
         let output = clean(&with(bed, &voices, &[0.0]), &Settings::default());
         for sentence_s in SENTENCES_S {
             let loss_db = loss_db(&voices, &output, &(38.5 + sentence_s.start..38.5 + sentence_s.end));

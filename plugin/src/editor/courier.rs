@@ -24,7 +24,7 @@ pub fn channel(host: HostMethods, context: GuiContext) -> (Arc<Asker>, Courier) 
     let (send, gestures) = mpsc::channel();
     let caller = host.main_thread_caller.into();
     let asker = Arc::new(Asker { size: Mutex::default(), gestures: send, caller, context });
-    (asker.clone(), Courier { asker, gestures, host: host.callbacks.into() })
+    (asker.clone(), Courier { asker, gestures, begun: RefCell::default(), host: host.callbacks.into() })
 }
 
 /// The end on the window's thread. It stands in for the host's context.
@@ -83,35 +83,42 @@ impl GuiContextInner for Asker {
 pub struct Courier {
     asker: Arc<Asker>,
     gestures: mpsc::Receiver<(ParamPtr, Gesture)>,
+    /// The gestures that the host has heard begin, and not yet end.
+    begun: RefCell<Vec<ParamPtr>>,
     host: RefCell<Box<dyn HostCallbacks>>,
 }
 
 impl Courier {
     pub fn deliver(&self, scale: f64) {
-        self.deliver_gestures();
+        self.gestures.try_iter().for_each(|(param, gesture)| self.tell(param, gesture));
         let Some(size) = self.asker.size.lock().take() else { return };
         if let Err(error) = self.host.borrow_mut().request_resize(LogicalSize::new(size.x, size.y).into(), scale) {
             nice_warn!("{error}");
         }
     }
 
-    fn deliver_gestures(&self) {
+    fn tell(&self, param: ParamPtr, gesture: Gesture) {
         let context = &self.asker.context;
-        for (param, gesture) in self.gestures.try_iter() {
-            // SAFETY: the parameters outlive the window, and so its courier.
-            unsafe {
-                match gesture {
-                    Gesture::Begin => context.raw_begin_set_parameter(param),
-                    Gesture::Set(normalised) => context.raw_set_parameter_normalized(param, normalised),
-                    Gesture::End => context.raw_end_set_parameter(param),
+        // SAFETY: the parameters outlive the window, and so its courier.
+        unsafe {
+            match gesture {
+                Gesture::Begin => {
+                    self.begun.borrow_mut().push(param);
+                    context.raw_begin_set_parameter(param);
+                }
+                Gesture::Set(normalised) => context.raw_set_parameter_normalized(param, normalised),
+                Gesture::End => {
+                    self.begun.borrow_mut().retain(|&begun| begun != param);
+                    context.raw_end_set_parameter(param);
                 }
             }
         }
     }
 }
 
+/// A value must not be set now: nice-plug would tell the window of it, which it has borrowed to drop.
 impl Drop for Courier {
     fn drop(&mut self) {
-        self.deliver_gestures();
+        self.begun.take().into_iter().for_each(|param| self.tell(param, Gesture::End));
     }
 }
