@@ -40,7 +40,7 @@ const CROWD_MEMORY_FRAMES: f32 = frames(30.0);
 /// A crowd goes on stirring, unlike a chair that creaked once: it counts from between these times the steady noise.
 const RESTLESS_RATIOS: (f32, f32) = (0.25, 0.5);
 /// A talker rises this many times over a crowd's mean power, or over the last talker's.
-const OVER_CROWD_RATIO: f32 = 10.0;
+const OVER_CROWD_RATIO: f32 = 12.0;
 const OVER_TALKER_RATIO: f32 = 1.5;
 /// A pause is long from this time on, with a fade at its start.
 const LONG_PAUSE_FRAMES: f32 = frames(2.0);
@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_voice_that_is_certain_or_stands_out_ends_the_pause_at_once() {
-        for (power, share) in [(NEIGHBOUR_POWER, 0.97), (4.0 * NEIGHBOUR_POWER, 0.9), (4.0, 0.5)] {
+        for (power, share) in [(NEIGHBOUR_POWER, 0.97), (8.0 * NEIGHBOUR_POWER, 0.9), (4.0, 0.5)] {
             let mut crowd = after_syllables(NEIGHBOUR_POWER, 0.4);
             assert_eq!(hear(&mut crowd, power, share, &Settings::default()), 1.0, "{power}, {share}");
             assert_eq!(hear(&mut crowd, NEIGHBOUR_POWER, 0.3, &Settings::default()), 1.0, "{power}, {share}");
