@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use hushmark_engine::{SLOTS, Settings};
+use hushmark_engine::{Room, SLOTS, Settings};
 use parking_lot::Mutex;
 
 use crate::feed::Feed;
@@ -56,6 +56,11 @@ impl Shared {
         }
         let solo = Some(self.solo.load(Relaxed)).filter(|&slot| slot < SLOTS);
         Settings { learn: settings.learn && !abandoned, solo, ..settings }
+    }
+
+    /// A copy, so that no lock is held while it is used.
+    pub fn room(&self) -> Box<Room> {
+        Box::new(self.rooms.lock().room().clone())
     }
 
     pub fn set_solo(&self, slot: Option<usize>) {

@@ -33,9 +33,9 @@ pub struct Steward<'a> {
 
 impl Steward<'_> {
     pub fn edit(&self, edit: Edit) -> Result<(), EditError> {
-        let before = self.room();
+        let before = self.shared.room();
         self.shared.rooms.lock().edit(edit)?;
-        let after = self.room();
+        let after = self.shared.room();
         let emptied = |slot| edit == Edit::ForgetAll || before.state(slot).is_some() && after.state(slot).is_none();
         let keep = self.release_slots(emptied);
         self.shared.undo.lock().push(Checkpoint { deed: describe(edit, &before), room: before, keep });
@@ -44,21 +44,21 @@ impl Steward<'_> {
     }
 
     pub fn load(&self, room: &Room, name: &str) {
-        let (before, keep) = (self.room(), self.release_slots(|_| true));
+        let (before, keep) = (self.shared.room(), self.release_slots(|_| true));
         self.shared.rooms.lock().load(room);
         self.shared.undo.lock().push(Checkpoint { deed: format!("loading {name}"), room: before, keep });
         self.mark_project_changed();
     }
 
     pub fn begin_lesson(&self) {
-        let checkpoint = Checkpoint { deed: "the last lesson".into(), room: self.room(), keep: [None; SLOTS] };
+        let checkpoint = Checkpoint { deed: "the last lesson".into(), room: self.shared.room(), keep: [None; SLOTS] };
         self.shared.undo.lock().push(checkpoint);
         self.shared.reclaim_learn();
     }
 
     pub fn undo(&self) {
         let Some(Checkpoint { room, keep, .. }) = self.shared.undo.lock().pop() else { return };
-        let now = self.room();
+        let now = self.shared.room();
         let id_in = |room: &Room, slot| room.state(slot).map(|state| state.id());
         self.release_slots(|slot| keep[slot].is_none() && id_in(&now, slot) != id_in(&room, slot));
         self.shared.rooms.lock().load(&room);
@@ -66,10 +66,6 @@ impl Steward<'_> {
             keep.inspect(|&keep| gesture::set(&self.setter, &slot.keep, keep));
         }
         self.mark_project_changed();
-    }
-
-    pub fn room(&self) -> Box<Room> {
-        Box::new(self.shared.rooms.lock().room().clone())
     }
 
     fn mark_project_changed(&self) {

@@ -56,8 +56,8 @@ impl Dialog {
         let Errand::Save = self.errand else { return };
         std::thread::spawn(move || {
             if let Some(file) = pollster::block_on(self.answer) {
-                let room = Box::new(shared.rooms.lock().room().clone());
-                *shared.notice.lock() = Some(save(file.into(), &room));
+                let notice = save(file.into(), &shared.room());
+                *shared.notice.lock() = Some(notice);
             }
         });
     }

@@ -118,7 +118,7 @@ impl View {
                 steward.load(&*files::read(&path).with_context(|| format!("{name} was not loaded"))?, &name);
                 self.tell(Notice::Done(format!("Loaded {name}.")));
             }
-            Action::Save(path) => self.tell(files::save(path, &steward.room())),
+            Action::Save(path) => self.tell(files::save(path, &self.shared.room())),
             Action::ChooseFrom(folder) => self.choice = Some(Choice::among(&folder).context(NONE_CHOSEN)?),
             Action::FinishChoosing => {
                 let choice = self.choice.take().context(NONE_CHOSEN)?;

@@ -38,7 +38,7 @@ pub fn play(plugin: &mut Hushmark, mut samples: Vec<f32>) -> Vec<f32> {
 }
 
 pub fn room_of(plugin: &Hushmark) -> Box<Room> {
-    Box::new(plugin.shared.rooms.lock().room().clone())
+    plugin.shared.room()
 }
 
 /// Every slot holds one of the beeps, locked.
