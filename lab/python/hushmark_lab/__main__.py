@@ -3,14 +3,14 @@
 import argparse
 import json
 import math
+import shlex
 import sys
 from pathlib import Path
 
 from hushmark_lab.audio import InputError
 from hushmark_lab.scoring import systems
-from hushmark_lab.scoring.sets import SETS
 
-DEFAULT_SETS = ["voicebank", "steady", "recurring", "untouched", "real"]
+DEFAULT_SETS = ["voices", "faint", "dry", "voicebank", "steady", "recurring", "real"]
 
 # Each command imports its own needs, so that scoring runs without PyTorch and training without PESQ.
 
@@ -59,9 +59,30 @@ def score(options: argparse.Namespace) -> None:
     else:
         system = systems.command(options.run) if options.run else systems.PEERS[options.peer]
     for name in options.sets:
-        for row, figures in report.score(system, SETS[name](options.audio)).items():
+        for row, figures in report.score(system, report.items(name, options.audio)).items():
             text = json.dumps({"row": row} | figures) if options.json else report.line(row, figures)
             print(text, flush=True)
+
+
+def check(options: argparse.Namespace) -> None:
+    from hushmark_lab.scoring import gate, report
+
+    clean = shlex.quote(str(options.cli)) + " clean {in} -o {out}"
+    subjects = {"VST3": systems.plugin(options.plugin, {}), "CLI": systems.command(clean)}
+    folders = dict.fromkeys(gate.SETS, options.audio) | ({"takes": options.takes} if options.takes else {})
+    results: dict[str, gate.Rows] = {subject: {} for subject in subjects}
+    for name, folder in folders.items():
+        items = list(report.items(name, folder))
+        for subject, system in subjects.items():
+            for row, figures in report.score(system, items).items():
+                results[subject][row] = figures
+                print(f"{subject:5}{report.line(row, figures)}", flush=True)
+    limits = gate.LIMITS + (gate.TAKE_LIMITS if options.takes else [])
+    missed = [f"{subject}: {miss}" for subject, rows in results.items() for miss in gate.misses(rows, limits)]
+    missed += gate.second_pass_misses(results["VST3"], results["CLI"])
+    if missed:
+        sys.exit("\n".join(["the quality gate failed:", *missed]))
+    print("the quality gate passed" + ("" if options.takes else ", without the real takes (--takes)"))
 
 
 def states(options: argparse.Namespace) -> None:
@@ -123,8 +144,15 @@ def parser() -> argparse.ArgumentParser:
     subject.add_argument("--run", metavar="'PROGRAM {in} {out}'")
     subject.add_argument("--peer", choices=systems.PEERS)
     add.add_argument("--param", type=setting, action="append", default=[], metavar="NAME=VALUE")
-    add.add_argument("--sets", nargs="+", choices=SETS, default=DEFAULT_SETS)
+    add.add_argument("--sets", nargs="+", default=DEFAULT_SETS, metavar="SET", help="see docs/quality.md")
     add.add_argument("--json", action="store_true", help="one object to a line")
+
+    add = commands.add_parser("gate", help="fail unless the VST3 and the CLI reach every required figure")
+    add.set_defaults(command=check)
+    add.add_argument("audio", type=Path, help="folder of test audio")
+    add.add_argument("--takes", type=Path, help="folder with short-answer.flac and audiobook-hum.ogg")
+    add.add_argument("--plugin", type=Path, default=Path("target/bundled/Hushmark.vst3"), metavar="BUNDLE.vst3")
+    add.add_argument("--cli", type=Path, default=Path("target/release/hushmark"))
 
     add = commands.add_parser("states", help="score the noise states on a folder of test audio")
     add.set_defaults(command=states)

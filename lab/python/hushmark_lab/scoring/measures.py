@@ -4,24 +4,25 @@ import numpy as np
 import soxr
 from pesq import pesq
 from pystoi import stoi
+from scipy import signal
 
-from hushmark_lab.audio import RATE, InputError, Samples
-from hushmark_lab.scoring.sets import Item
+from hushmark_lab.audio import RATE, Samples
+from hushmark_lab.scoring.items import Figures
 
 NARROW_RATE = 16_000
 HIGHEST_SI_SDR_DB = 50.0
 SEGMENT, ACTIVE_SHARE = 512, 1e-3
 TINY_ENERGY = 1e-12
-
-Figures = dict[str, float]
+WORD_FRAME, FRAMES_PER_WORD = 1536, 6  # a "word" is 0.1 s
+LOST_RATIO, LOUD_WORD_SHARE = 10 ** (-10 / 20), 0.01
 
 
 def narrow(samples: Samples) -> Samples:
     return soxr.resample(samples, RATE, NARROW_RATE)
 
 
-def ratio_db(signal: Samples, error: Samples) -> float:
-    return float(10 * np.log10(np.sum(signal**2) / (np.sum(error**2) + TINY_ENERGY)))
+def ratio_db(wanted: Samples, error: Samples) -> float:
+    return float(10 * np.log10(np.sum(wanted**2) / (np.sum(error**2) + TINY_ENERGY)))
 
 
 def si_sdr(clean: Samples, output: Samples) -> float:
@@ -60,28 +61,21 @@ def fidelity(clean: Samples, output: Samples) -> Figures:
     }
 
 
-def measure(item: Item, output: Samples) -> Figures:
-    if output.shape != item.noisy.shape or not np.isfinite(output).all():
-        raise InputError(f"{item.row}: the output must be finite, mono and as long as the input")
-    if item.clean is None:
-        return dnsmos(output)
-    clean, noisy = item.clean, item.noisy
-    removed_db = [ratio_db((noisy - clean)[span], (output - clean)[span]) for span in item.spans]
-    match item.row.split("/")[0]:
-        case "recurring":
-            events = {"first_db": removed_db[0], "repeat_db": float(np.mean(removed_db[1:]))}
-            return fidelity(clean, output) | events
-        case "vocal":
-            lost_db = ratio_db(clean[item.spans[0]], output[item.spans[0]])
-            return {"lost_db": lost_db, "worst_lost_db": lost_db}
-        case "pause":
-            swell_db = removed_db[0] - min(removed_db)
-            return {"removed_db": float(np.mean(removed_db)), "worst_swell_db": swell_db}
-        case "thesis":
-            clean, before, after = narrow(clean), narrow(noisy), narrow(output)
-            return {
-                "pesq_gain": raw_pesq(clean, after) - raw_pesq(clean, before),
-                "segsnr_gain": segmental_snr(clean, after) - segmental_snr(clean, before),
-            }
-        case _:
-            return fidelity(clean, output)
+def spectra(samples: Samples) -> np.ndarray:
+    """[bins, frames]."""
+    return signal.stft(samples, nperseg=WORD_FRAME, window="cosine")[2]
+
+
+def words_lost_pct(voice: Samples, noise: Samples, output: Samples) -> float:
+    """The share of the voice's loud words that come out 10 dB under what an ideal gain keeps."""
+
+    def by_word(values: np.ndarray) -> np.ndarray:
+        totals = values.sum(0)
+        return totals[: len(totals) // FRAMES_PER_WORD * FRAMES_PER_WORD].reshape(-1, FRAMES_PER_WORD).sum(1)
+
+    wanted, unwanted, got = map(spectra, (voice, noise, output))
+    power = abs(wanted) ** 2
+    ideal = by_word(power**2 / (power + abs(unwanted) ** 2 + 1e-30))
+    kept, words = by_word((got * wanted.conj()).real), by_word(power)
+    loud = words > np.percentile(words[words > 0], 95) * LOUD_WORD_SHARE
+    return 100 * float(np.mean(kept[loud] < LOST_RATIO * ideal[loud]))

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from hushmark_lab.audio import RATE, InputError, Samples
 from hushmark_lab.scoring import sets
-from hushmark_lab.scoring.measures import Figures
+from hushmark_lab.scoring.items import SPEECH_RMS, Figures, at_level, read_all, span
 
 FRAME, FRAME_S = 768, 0.016
 LOUD_SHARE = 0.1  # of an occurrence's peak power: its first loud frame
 ON_TIME_S = 0.3
-BETWEEN_WORDS_POWER = sets.SPEECH_RMS**2 * 1e-3
+BETWEEN_WORDS_POWER = SPEECH_RMS**2 * 1e-3
 KEEP_ALL = [f"--keep={slot}" for slot in range(2, 9)]
 
 
@@ -49,9 +49,9 @@ def powers(samples: Samples) -> Samples:
     return np.square(samples[: len(samples) // FRAME * FRAME]).reshape(-1, FRAME).mean(1)
 
 
-def first_loud_s(noise: Samples, span: slice) -> float:
-    power = powers(noise[span])
-    return float(span.start / RATE + np.argmax(power > LOUD_SHARE * power.max()) * FRAME_S)
+def first_loud_s(noise: Samples, where: slice) -> float:
+    power = powers(noise[where])
+    return float(where.start / RATE + np.argmax(power > LOUD_SHARE * power.max()) * FRAME_S)
 
 
 def covered(stretches_s: list[tuple[float, float]], frames: int) -> NDArray[np.bool_]:
@@ -59,13 +59,12 @@ def covered(stretches_s: list[tuple[float, float]], frames: int) -> NDArray[np.b
     return np.any([(start <= time_s) & (time_s < end) for start, end in [(0, 0), *stretches_s]], axis=0)
 
 
-def follow(program: list[str], item: sets.Item) -> Figures:
+def follow(program: list[str], noisy: Samples, voice: Samples, spans: list[slice]) -> Figures:
     """One item of `recurring`."""
-    assert item.clean is not None
-    run, kept = clean(program, item.noisy), clean(program + KEEP_ALL, item.noisy)
-    first_s, *later_s = (first_loud_s(item.noisy - item.clean, span) for span in item.spans)
-    spans_s = [(span.start / RATE, span.stop / RATE) for span in item.spans]
-    between_words = powers(item.clean) < BETWEEN_WORDS_POWER
+    run, kept = clean(program, noisy), clean(program + KEEP_ALL, noisy)
+    first_s, *later_s = (first_loud_s(noisy - voice, where) for where in spans)
+    spans_s = [(where.start / RATE, where.stop / RATE) for where in spans]
+    between_words = powers(voice) < BETWEEN_WORDS_POWER
     sounding, repeating, listed = (covered(x, len(between_words)) for x in (spans_s, spans_s[1:], run.rows_s))
 
     def kept_db(reference: Samples, frames: NDArray[np.bool_]) -> float:
@@ -76,7 +75,7 @@ def follow(program: list[str], item: sets.Item) -> Figures:
         "delay_s": min((start - first_s for start, end in run.rows_s if end > first_s), default=np.inf),
         "on_time": fmean(any(abs(start - time_s) <= ON_TIME_S for start, _ in run.rows_s) for time_s in later_s),
         "false_share": float(listed[~sounding].mean()),
-        "kept_db": kept_db(item.noisy, between_words & repeating),
+        "kept_db": kept_db(noisy, between_words & repeating),
         "rise_db": kept_db(run.output, between_words & ~sounding),
     }
 
@@ -84,21 +83,21 @@ def follow(program: list[str], item: sets.Item) -> Figures:
 def six_sources(folder: Path) -> Iterator[Samples]:
     """Like `recurring`, with another source each time."""
     random = np.random.default_rng(3)
-    voices, beds, sources = (sets.read_all(folder / kind) for kind in ("speech", "beds", "events"))
+    voices, beds, sources = (read_all(folder / kind) for kind in ("speech", "beds", "events"))
     for index, voice in enumerate(voices):
-        noisy = sets.at_level(voice, 0, 24) + sets.at_level(beds[index % len(beds)], 22, 24)
+        noisy = at_level(voice, 0, 24) + at_level(beds[index % len(beds)], 22, 24)
         for number, source in enumerate(random.permutation(len(sources))[: sets.OCCURRENCES]):
             sound = sets.occurrence(sources[source], 0, random)
-            noisy[sets.span(2.5 + 3.5 * number + random.uniform(0, 1.2), len(sound) / RATE)] += sound
+            noisy[span(2.5 + 3.5 * number + random.uniform(0, 1.2), len(sound) / RATE)] += sound
         yield noisy
 
 
 def score(program: list[str], folder: Path) -> dict[str, Figures]:
     """`program` is `hushmark clean` with any options."""
-    items = [follow(program, item) for item in sets.recurring(folder)]
+    items = [follow(program, *scene) for scene in sets.recurring_scenes(folder)]
     column = {name: [item[name] for item in items] for name in items[0]}
     sixes = [clean(program, noisy).event_states for noisy in six_sources(folder)]
-    voices = sets.read_all(folder / "speech")
+    voices = read_all(folder / "speech")
     return {
         "found": {
             "least_states": min(column["states"]),

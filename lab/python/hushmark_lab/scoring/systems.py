@@ -1,4 +1,4 @@
-"""Denoisers as functions from 48 kHz mono to the same, aligned, each call from a cold start."""
+"""Denoisers as functions from 48 kHz samples to the same, aligned, each call from a cold start. The peers take mono."""
 
 import ctypes
 import importlib.util
@@ -52,7 +52,7 @@ def plugin(bundle: Path, settings: dict[str, str]) -> System:
                 raise InputError(f"no parameter {name!r} among {', '.join(instance.parameters)}")
             kind = instance.parameters[name].type
             setattr(instance, name, value.lower() == "true" if kind is bool else kind(value))
-        return instance(noisy[None], RATE, buffer_size=512)[0]
+        return instance(np.atleast_2d(noisy.T), RATE, buffer_size=512).T.reshape(noisy.shape)
 
     return run
 
