@@ -5,6 +5,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
+use hushmark_engine::RoomChange;
+
 /// Where results are printed.
 #[derive(Clone, Copy)]
 pub enum Channel {
@@ -42,4 +44,14 @@ pub fn clock(time_s: f64) -> String {
     let tenths = (time_s * 10.0).round() as u64;
     let (hours, minutes, seconds) = (tenths / 36_000, tenths / 600 % 60, (tenths % 600) as f64 / 10.0);
     if hours == 0 { format!("{minutes}:{seconds:04.1}") } else { format!("{hours}:{minutes:02}:{seconds:04.1}") }
+}
+
+/// What the user should be told of a change, if anything.
+pub fn warning_about(change: &RoomChange) -> Option<&'static str> {
+    match change {
+        RoomChange::LessonLikeVoice => Some("the lesson seems to be the speaker's own voice, so nothing was taught"),
+        RoomChange::LessonTooShort => Some("the lesson was too short, or silent, so nothing was taught"),
+        RoomChange::Full => Some("a sound got no state, because every state is locked, taught or kept"),
+        _ => None,
+    }
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use hushmark_engine::{Denoiser, Edit, Event, Frame, Room, Settings, StateId};
+use hushmark_engine::{Denoiser, Edit, Frame, Room, RoomChange, Settings, StateId};
 
 use crate::audio::{Reader, extension};
 use crate::clean::EngineChoice;
+use crate::console::{self, warning_about};
 use crate::output::{Force, Inputs, Pending, cannot_write};
-use crate::{console, room};
+use crate::room;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,8 +54,8 @@ fn teach(input: &Path, room: &mut Room, settings: Settings) -> Result<Vec<StateI
     let mut reader = Reader::open(input)?;
     let mut denoiser = Denoiser::new(reader.spec().rate_hz, reader.spec().channels)?;
     denoiser.load_room(room);
-    let mut events = Vec::new();
-    let mut note = |frame: &Frame| events.extend_from_slice(frame.events);
+    let mut changes = Vec::new();
+    let mut note = |frame: &Frame| changes.extend_from_slice(frame.changes);
     while let Some(mut block) = reader.read()? {
         denoiser.process_watched(&mut block, &Settings { learn: true, ..settings }, &mut note);
     }
@@ -63,21 +64,15 @@ fn teach(input: &Path, room: &mut Room, settings: Settings) -> Result<Vec<StateI
     denoiser.process_watched(&mut silence, &Settings { freeze: true, ..settings }, &mut note);
     room.clone_from(denoiser.room());
 
-    let refusal = events.iter().find(|event| matches!(event, Event::LessonTooShort | Event::LessonLikeVoice));
+    let refusal =
+        changes.iter().find(|change| matches!(change, RoomChange::LessonTooShort | RoomChange::LessonLikeVoice));
     if let Some(cause) = refusal.and_then(warning_about) {
         bail!(cause);
     }
     reader.warnings().iter().for_each(|warning| console::warning(input, warning));
-    events.iter().filter_map(warning_about).for_each(|warning| console::warning(input, warning));
-    Ok(events.iter().filter_map(|event| if let Event::Taught { id, .. } = event { Some(*id) } else { None }).collect())
-}
-
-/// What the user should be told of an event, if anything.
-pub fn warning_about(event: &Event) -> Option<&'static str> {
-    match event {
-        Event::LessonLikeVoice => Some("the lesson seems to be the speaker's own voice, so nothing was taught"),
-        Event::LessonTooShort => Some("the lesson was too short, or silent, so nothing was taught"),
-        Event::Full => Some("a sound got no state, because every state is locked, taught or kept"),
-        _ => None,
-    }
+    changes.iter().filter_map(warning_about).for_each(|warning| console::warning(input, warning));
+    Ok(changes
+        .iter()
+        .filter_map(|change| if let RoomChange::Taught { id, .. } = change { Some(*id) } else { None })
+        .collect())
 }

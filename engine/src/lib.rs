@@ -19,46 +19,44 @@
 //! }
 //! let stored = denoiser.room().to_json();
 //! Denoiser::new(44_100, 1)?.load_room(&*Room::from_json(&stored)?);
+//!
+//! // A whole clip is cleaned in one call, and comes back in time.
+//! let mut clip = [vec![0.0; 48_000], vec![0.0; 48_000]];
+//! denoiser.clean_clip(&mut clip, &settings, |_| {});
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod bands;
-mod classic;
-mod denoiser;
-mod dropout;
+macro_rules! t {
+    ($n:literal, $d:expr) => {{
+        static V: std::sync::LazyLock<f32> =
+            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
+        *V
+    }};
+} //TUNE
+mod dsp;
+mod enhance;
 mod frame;
-mod hybrid;
-mod learn;
-mod math;
-mod minimum;
-mod noise;
-mod pipeline;
-mod residual;
+mod framing;
+#[cfg(feature = "lab")]
+pub mod lab;
+mod link;
+mod mix;
+mod nn;
+mod offline;
 mod room;
+mod scene;
 mod settings;
-mod spectrum;
-mod speech;
-mod stft;
-mod tensors;
+mod stream;
+mod strip;
 mod timeline;
-pub mod trended;
+mod tracker;
 
-pub use denoiser::{Denoiser, Error, SAMPLE_RATES_HZ};
-/// An instruction set for [`Denoiser::with_simd`].
-pub use fearless_simd::Level as SimdLevel;
-pub use frame::{Event, Frame};
-pub use learn::{NoiseHmm, RoomChooser};
-pub use room::{AMBIENCE, Edit, EditError, Name, Room, RoomError, SLOTS, State, StateId};
-pub use settings::{Engine, Settings};
-pub use spectrum::{BINS, HOP_S, Spectrum, power_to_dbfs};
+pub use dsp::spectrum::{BINS, HOP_S, Spectrum, power_to_dbfs};
+pub use frame::Frame;
+pub use room::{AMBIENCE, Edit, EditError, Name, Room, RoomChange, RoomError, SLOTS, State, StateId};
+pub use settings::{Channels, Engine, Settings};
+pub use stream::{Denoiser, Error, SAMPLE_RATES_HZ};
 pub use timeline::{Occurrence, Timeline};
-
-/// What a trainer and a baseline must compute and store exactly as the `classic` engine does.
-pub mod lab {
-    pub use crate::classic::codebook::CODEWORDS;
-    pub use crate::classic::features::{BANDS, Bands, Features};
-    pub use crate::classic::suppressor::log_mmse_gain;
-    pub use crate::tensors::tensor_file;
-}
+pub use tracker::{Hum, RoomChooser};

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::dsp::spectrum::frames;
 use crate::room::SLOTS;
 
 /// Which model of speech separates the voice from the noise.
@@ -30,12 +31,31 @@ impl Engine {
     }
 }
 
+/// Whether the channels share one gain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Channels {
+    /// Linked while they hold the same sounds, and separate otherwise.
+    #[default]
+    Auto,
+    /// One gain for all, so that the image never moves.
+    Linked,
+    /// Each is cleaned as if alone, with its own ambience. They share the room's events.
+    Separate,
+}
+
+impl Channels {
+    /// Every choice, the default first.
+    pub const ALL: [Self; 3] = [Self::Auto, Self::Linked, Self::Separate];
+}
+
 /// The position of every control. Any of them may jump from one block to the next without a click, and a value
 /// outside its range counts as the nearest end.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// The model of speech.
     pub engine: Engine,
+    /// Whether the channels share one gain.
+    pub channels: Channels,
     /// How far the room tone goes down. At 0 the denoiser is an exact delay line.
     pub reduction_db: f32,
     /// The Z score past which a sound may become a new state. It scales the likelihood test too.
@@ -46,6 +66,8 @@ pub struct Settings {
     pub speech_guard: f32,
     /// Per slot, from 0 to 1: how much of that state's sound stays.
     pub keep: [f32; SLOTS],
+    /// Leaves mains hum in.
+    pub keep_hum: bool,
     /// Stops updates and births. Known states are still followed.
     pub freeze: bool,
     /// While set, the input is a lesson: noise to be removed from then on.
@@ -54,7 +76,7 @@ pub struct Settings {
     pub listen: bool,
     /// Plays only what is removed of the state in this slot.
     pub solo: Option<usize>,
-    /// Plays the input, as late as the cleaned sound would be. The noise model goes on learning.
+    /// Plays the input, as late as the cleaned sound would be. The tracker goes on learning.
     pub bypass: bool,
 }
 
@@ -83,7 +105,7 @@ impl Settings {
 
     /// One frame's step from `self` to `target`. The overlap of frames fades the switches.
     pub(crate) fn towards(&self, target: &Self) -> Self {
-        const SWEEP_FRAMES: f32 = 4.0;
+        const SWEEP_FRAMES: f32 = frames(0.064);
         let step = |from: f32, to: f32, range: RangeInclusive<f32>| {
             let reach = (range.end() - range.start()) / SWEEP_FRAMES;
             to.clamp(from - reach, from + reach)
@@ -101,11 +123,13 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             engine: Engine::default(),
+            channels: Channels::default(),
             reduction_db: 24.0,
             novelty: 2.5,
             adaptation_s: 0.32,
             speech_guard: 0.5,
             keep: [0.0; SLOTS],
+            keep_hum: false,
             freeze: false,
             learn: false,
             listen: false,

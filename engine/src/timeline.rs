@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::dsp::math::argmax;
+use crate::dsp::spectrum::HOP_S;
 use crate::frame::Frame;
-use crate::math::argmax;
 use crate::room::{AMBIENCE, Name, StateId};
-use crate::spectrum::HOP_S;
 
 /// Sound on both sides of a shorter gap is one occurrence: a ring and its echo, or a run of footsteps.
 const LONGEST_GAP_S: f64 = 0.5;

@@ -4,10 +4,11 @@ use std::array;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hushmark_engine::lab::{BANDS, Bands, CODEWORDS, Features, tensor_file};
+use hushmark_engine::lab::{BANDS, Bands, CODEWORDS, band_powers, ln, voicing};
 use rayon::prelude::*;
 
 use crate::measures::mean;
+use crate::tensors::tensor_file;
 use crate::thesis::{RATE_HZ, stft};
 use crate::{audio, kmeans, level};
 
@@ -37,6 +38,13 @@ pub struct Options {
     /// The codebook to write; the engine compiles in assets/speech-codebook.safetensors
     #[arg(long, short)]
     out: PathBuf,
+}
+
+/// One frame as the codebook sees it.
+#[derive(Clone, Copy)]
+struct Features {
+    log_bands: Bands,
+    voicing: f32,
 }
 
 /// A stretch's frames at an active level of one; `None` for silence.
@@ -69,7 +77,8 @@ impl Stretch {
         let (mut frames, mut loud) = (Vec::new(), Vec::new());
         for power in stft().powers(samples) {
             let share = gain * power.iter().sum::<f32>();
-            let features = Features::new(&array::from_fn(|bin| gain * power.get(bin).unwrap_or(&0.0)), []);
+            let power = array::from_fn(|bin| gain * power.get(bin).unwrap_or(&0.0));
+            let features = Features { log_bands: band_powers(&power).map(ln), voicing: voicing(&power, []) };
             frames.push((share > SILENT_SHARE).then_some(features));
             loud.extend((share > LOUD_SHARE).then_some(features.log_bands));
         }

@@ -10,5 +10,6 @@ pub mod pesq;
 pub mod picture;
 pub mod stft;
 pub mod table;
+pub mod tensors;
 pub mod thesis;
 pub mod trended;

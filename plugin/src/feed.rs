@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use atomic_float::AtomicF32;
-use hushmark_engine::{Event, Frame, SLOTS, Spectrum};
+use hushmark_engine::{Frame, Hum, RoomChange, SLOTS, Spectrum};
 
 use crate::queue::Queue;
 
@@ -14,7 +14,7 @@ const MOMENTS: usize = 4096;
 /// Half a second. The spectrum view shows only the present.
 const SNAPSHOTS: usize = 32;
 /// Hours, even in a room that keeps the noise model busy.
-const EVENTS: usize = 8192;
+const CHANGES: usize = 8192;
 
 /// The noise model in one frame.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,8 @@ pub struct Moment {
     pub silent: bool,
     pub z: f32,
     pub posterior: [f32; SLOTS],
+    pub hum: Option<Hum>,
+    pub linked: bool,
 }
 
 /// The spectra of one frame.
@@ -55,7 +57,7 @@ pub struct Feed {
     pub moments: Queue<Moment>,
     pub snapshots: Queue<Snapshot>,
     /// Each with the [`Moment::frame`] that it happened in.
-    pub events: Queue<(u64, Event)>,
+    pub changes: Queue<(u64, RoomChange)>,
     pub input: Peak,
     pub output: Peak,
     frames: AtomicU64,
@@ -67,7 +69,7 @@ impl Default for Feed {
             watchers: AtomicUsize::new(0),
             moments: Queue::new(MOMENTS),
             snapshots: Queue::new(SNAPSHOTS),
-            events: Queue::new(EVENTS),
+            changes: Queue::new(CHANGES),
             input: Peak::default(),
             output: Peak::default(),
             frames: AtomicU64::new(0),
@@ -81,10 +83,10 @@ impl Feed {
     }
 
     pub fn send(&self, seen: &Frame) {
-        self.send_events(seen.events.iter().copied());
+        self.send_changes(seen.changes.iter().copied());
         let frame = self.frames.fetch_add(1, Relaxed);
-        let Frame { silent, z, posterior, bin_hz, speech_share, .. } = *seen;
-        self.moments.push_with(|| Moment { frame, silent, z, posterior });
+        let Frame { silent, z, posterior, hum, linked, bin_hz, speech_share, .. } = *seen;
+        self.moments.push_with(|| Moment { frame, silent, z, posterior, hum, linked });
         self.snapshots.push_with(|| Snapshot {
             bin_hz,
             power: *seen.power,
@@ -95,8 +97,8 @@ impl Feed {
     }
 
     /// They count as the next frame's.
-    pub fn send_events(&self, events: impl Iterator<Item = Event>) {
+    pub fn send_changes(&self, changes: impl Iterator<Item = RoomChange>) {
         let frame = self.frames.load(Relaxed);
-        events.for_each(|event| self.events.push_with(|| (frame, event)));
+        changes.for_each(|change| self.changes.push_with(|| (frame, change)));
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use hushmark_engine::{Engine, SLOTS, Settings};
+use hushmark_engine::{Channels, Engine, SLOTS, Settings};
 use nice_plug::prelude::*;
 
 const PERCENT: f32 = 100.0;
@@ -34,6 +34,11 @@ pub struct Parameters {
     /// project needs saving.
     #[id = "room_edited"]
     pub room_edited: BoolParam,
+    // Later parameters go last, since some hosts address them by position.
+    #[id = "channels"]
+    pub channels: EnumParam<ChannelsChoice>,
+    #[id = "keep_hum"]
+    pub keep_hum: BoolParam,
 }
 
 /// nice-plug numbers these IDs: `keep_1` to `keep_8`.
@@ -52,6 +57,17 @@ pub enum EngineChoice {
     Classic,
     #[id = "trended"]
     Trended,
+}
+
+/// In the order of [`Channels::ALL`].
+#[derive(Enum, Clone, Copy, Debug, PartialEq)]
+pub enum ChannelsChoice {
+    #[id = "auto"]
+    Auto,
+    #[id = "linked"]
+    Linked,
+    #[id = "separate"]
+    Separate,
 }
 
 impl Default for Parameters {
@@ -75,6 +91,8 @@ impl Default for Parameters {
                 .with_string_to_value(Arc::new(parse_seconds)),
             speech_guard: percentage("Speech Guard".into(), default.speech_guard),
             engine: EnumParam::new("Engine", EngineChoice::from_index(default.engine as usize)),
+            channels: EnumParam::new("Channels", ChannelsChoice::from_index(default.channels as usize)),
+            keep_hum: BoolParam::new("Keep Hum", default.keep_hum),
             freeze: BoolParam::new("Freeze", default.freeze),
             learn: BoolParam::new("Learn", default.learn),
             listen: BoolParam::new("Listen", default.listen),
@@ -97,6 +115,8 @@ impl Parameters {
             adaptation_s: self.adaptation.value(),
             speech_guard: self.speech_guard.value() / PERCENT,
             keep: self.slots.each_ref().map(|slot| slot.keep.value() / PERCENT),
+            channels: Channels::ALL[self.channels.value().to_index()],
+            keep_hum: self.keep_hum.value(),
             freeze: self.freeze.value(),
             learn: self.learn.value(),
             listen: self.listen.value(),

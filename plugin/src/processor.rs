@@ -57,8 +57,8 @@ impl Hushmark {
     pub fn stop(&mut self) {
         if let Some(denoiser) = &mut self.denoiser {
             self.port.receive(denoiser);
-            let events = denoiser.end_lesson();
-            self.shared.feed.if_watched().inspect(|feed| feed.send_events(events));
+            let changes = denoiser.end_lesson();
+            self.shared.feed.if_watched().inspect(|feed| feed.send_changes(changes));
         }
         self.rest();
     }

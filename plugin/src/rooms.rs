@@ -110,7 +110,7 @@ impl Port {
     }
 
     pub fn note(&mut self, frame: &Frame) {
-        self.unpublished_frames += if frame.events.is_empty() { 1 } else { PUBLISH_INTERVAL_FRAMES };
+        self.unpublished_frames += if frame.changes.is_empty() { 1 } else { PUBLISH_INTERVAL_FRAMES };
     }
 
     pub fn publish_if_due(&mut self, room: &Room) {

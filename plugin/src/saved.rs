@@ -43,8 +43,11 @@ fn read_room(fields: &Fields) -> Result<Box<Room>, Refusal> {
 pub fn vet_parameters(state: &mut PluginState) {
     // A refusal is whole: the Keep values of a room that cannot be read would land on other sounds.
     if read_room(&state.fields).is_err() {
-        state.params.clear();
+        return state.params.clear();
     }
+    // A project from before these parameters must not take on whatever the instance was last set to.
+    state.params.entry("channels".into()).or_insert(ParamValue::String("auto".into()));
+    state.params.entry("keep_hum".into()).or_insert(ParamValue::Bool(false));
     // No parameter is stored as an integer, and one given for Engine could lie outside its list.
     state.params.retain(|_, value| !matches!(value, ParamValue::I32(_)));
     let parameters = Parameters::default();

@@ -1,11 +1,9 @@
-//! Small CLAP and VST3 hosts for the built plugin, and sounds to play through them.
+//! Small CLAP and VST3 hosts for the built plugin.
 //!
 //! Under `cargo test` the plugin has debug assertions on, so an allocation in its callback aborts the test.
 
 pub mod clap;
-pub mod measures;
 pub mod saved;
-pub mod scenes;
 pub mod vst3;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};

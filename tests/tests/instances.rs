@@ -1,9 +1,10 @@
 //! Alone in its process, because it reads the process's memory.
 
 use hushmark_engine::{Denoiser, Engine};
+use hushmark_scenes::measures::assert_same;
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::assert_same;
-use hushmark_tests::{resident_mb, scenes};
+use hushmark_tests::resident_mb;
 
 const INSTANCES: usize = 32;
 const RATE_HZ: u32 = 48_000;
@@ -16,7 +17,7 @@ fn thirty_two_instances_share_the_models_and_nothing_else() {
     let least_weights_bytes = hushmark_assets::GAIN_NET.len() as i64 / 4;
     assert!(first_bytes - second_bytes > least_weights_bytes, "{first_bytes} bytes, then {second_bytes}");
 
-    let call = scenes::phone_call(0.5, &(0.2..0.4), RATE_HZ);
+    let call = sounds::phone_call(0.5, &(0.2..0.4), RATE_HZ);
     let alone = Engine::ALL.map(|engine| Track::playing(engine, RATE_HZ, 1).play(&call));
     let before_mb = resident_mb();
     let engines = Engine::ALL.into_iter().cycle().take(INSTANCES);

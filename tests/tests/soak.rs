@@ -9,9 +9,10 @@ use std::sync::Mutex;
 
 use fastrand::Rng;
 use hushmark_engine::Engine;
+use hushmark_scenes::measures::{peak, samples, snr_db};
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::{peak, samples, snr_db};
-use hushmark_tests::{resident_mb, scenes};
+use hushmark_tests::resident_mb;
 
 const RATE_HZ: u32 = 48_000;
 const MINUTE_S: f32 = 60.0;
@@ -27,10 +28,10 @@ fn for_a_minute(sound: &[f32]) -> Vec<f32> {
 /// Plays `minutes` in all. The first and the last are the same dialogue, with a phone that keeps ringing.
 fn soak(engine: Engine, minutes: usize) {
     let _turn = ONE_AT_A_TIME.lock();
-    let voice = for_a_minute(&scenes::voice(RATE_HZ));
-    let probe = scenes::sum(&voice, &for_a_minute(&scenes::phone_call(7.0, &(4.0..5.5), RATE_HZ)));
-    let busy = [1, 2].map(|seed| scenes::busy(MINUTE_S, RATE_HZ, seed));
-    let fan = scenes::fan(voice.len(), RATE_HZ, 3);
+    let voice = for_a_minute(&sounds::voice(RATE_HZ));
+    let probe = sounds::sum(&voice, &for_a_minute(&sounds::phone_call(7.0, &(4.0..5.5), RATE_HZ)));
+    let busy = [1, 2].map(|seed| sounds::busy(MINUTE_S, RATE_HZ, seed));
+    let fan = sounds::fan(voice.len(), RATE_HZ, 3);
     let noises = [&busy[0], &busy[1], &fan];
     let (mut random, mut minute) = (Rng::with_seed(1), [voice.clone()]);
 

@@ -25,9 +25,9 @@ pub struct Args {
     /// Clean as the plugin does, learning on the way. Pipes always do
     #[arg(long)]
     pub one_pass: bool,
-    /// Whether channels share one gain [default: linked for stereo, separate for more]
-    #[arg(long, value_enum, value_name = "HOW")]
-    pub channels: Option<Channels>,
+    /// Whether channels share one gain
+    #[arg(long, value_enum, value_name = "HOW", default_value_t)]
+    pub channels: Channels,
     /// Threads to work with [default: one per core]
     #[arg(short, long, value_name = "COUNT")]
     pub jobs: Option<NonZeroUsize>,
@@ -43,9 +43,14 @@ pub struct Args {
     pub extras: Extras,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Channels {
+    /// A pair is linked while it holds the same sounds. More channels are separate
+    #[default]
+    Auto,
+    /// One gain for all
     Linked,
+    /// Each as a microphone of its own, with its own states
     Separate,
 }
 
@@ -78,6 +83,9 @@ pub struct Controls {
     /// Leave a state's sound in, by number or name, such as 2 or doorbell=50. May be repeated
     #[arg(long, value_name = "STATE[=PERCENT]", value_parser = keep)]
     pub keep: Vec<Keep>,
+    /// Leave mains hum in
+    #[arg(long)]
+    keep_hum: bool,
     /// Write only what is removed of one state
     #[arg(long, value_name = "STATE", conflicts_with_all = ["listen", "bypass"])]
     pub solo: Option<StateChoice>,
@@ -101,6 +109,7 @@ impl Controls {
             novelty: self.novelty,
             adaptation_s: self.adaptation,
             speech_guard: self.speech_guard / 100.0,
+            keep_hum: self.keep_hum,
             freeze: self.freeze,
             listen: self.listen,
             bypass: self.bypass,

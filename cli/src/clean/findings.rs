@@ -1,9 +1,9 @@
 //! What one microphone's frames have shown.
 
-use hushmark_engine::{Frame, RoomChooser, Timeline};
+use hushmark_engine::{Frame, HOP_S, RoomChooser, Timeline};
 
 use super::history::History;
-use crate::learn::warning_about;
+use crate::console::warning_about;
 
 #[derive(Default)]
 pub struct Findings {
@@ -13,23 +13,42 @@ pub struct Findings {
     /// Only while a room is being chosen.
     pub chooser: Option<RoomChooser>,
     pub warnings: Vec<&'static str>,
-    /// The denoiser's time at the file's start, which is later than 0 after a lead-in.
-    origin_s: Option<f64>,
+    pub hum: Option<HumFound>,
+    /// How long the channels were cleaned apart.
+    pub separate_s: f64,
+}
+
+/// Mains hum, over all the frames that had it.
+#[derive(Clone, Copy)]
+pub struct HumFound {
+    pub first_s: f64,
+    pub sounding_s: f64,
+    /// Means over that time.
+    pub frequency_hz: f64,
+    pub level_dbfs: f64,
 }
 
 impl Findings {
     /// The next frame is the file's first again.
     pub fn restart(&mut self) {
-        (self.timeline, self.origin_s) = Default::default();
+        (self.timeline, self.hum, self.separate_s) = Default::default();
         self.history.iter_mut().for_each(History::restart);
     }
 
     pub fn note(&mut self, frame: &Frame) {
-        let frame = Frame { time_s: frame.time_s - *self.origin_s.get_or_insert(frame.time_s), ..*frame };
-        self.timeline.push(&frame);
-        self.history.iter_mut().for_each(|history| history.push(&frame));
-        self.chooser.iter_mut().for_each(|chooser| chooser.push(&frame));
-        for warning in frame.events.iter().filter_map(warning_about) {
+        let hop_s = f64::from(HOP_S);
+        self.separate_s += if frame.linked { 0.0 } else { hop_s };
+        if let Some(hum) = frame.hum {
+            let first = HumFound { first_s: frame.time_s, sounding_s: 0.0, frequency_hz: 0.0, level_dbfs: 0.0 };
+            let found = self.hum.get_or_insert(first);
+            found.sounding_s += hop_s;
+            found.frequency_hz += (f64::from(hum.frequency_hz) - found.frequency_hz) * hop_s / found.sounding_s;
+            found.level_dbfs += (f64::from(hum.level_dbfs) - found.level_dbfs) * hop_s / found.sounding_s;
+        }
+        self.timeline.push(frame);
+        self.history.iter_mut().for_each(|history| history.push(frame));
+        self.chooser.iter_mut().for_each(|chooser| chooser.push(frame));
+        for warning in frame.changes.iter().filter_map(warning_about) {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }

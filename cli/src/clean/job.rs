@@ -1,23 +1,21 @@
 //! Takes one file through its passes.
 
 use anyhow::{Result, ensure};
-use hushmark_engine::RoomChooser;
+use hushmark_engine::{Denoiser, RoomChooser};
 use indicatif::ProgressBar;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::args::Args;
 use super::history::History;
 use super::microphone::Microphone;
 use super::outputs::{self, Outputs};
-use super::plan::Job;
+use super::plan::{Job, Passes};
+use super::plot;
 use super::report::FileReport;
-use super::{Args, plot};
 use crate::audio::{Block, Reader};
 use crate::console::clock;
 use crate::room::StoredRoom;
-
-/// How much of the file's opening is played before the second pass. More gains nothing.
-const LEAD_IN_S: u32 = 4;
 
 type Action = fn(&mut Microphone, &mut [Vec<f32>]);
 
@@ -27,18 +25,6 @@ pub struct Context<'a> {
     pub rooms: &'a [StoredRoom],
     pub threads: &'a ThreadPool,
     pub progress: &'a ProgressBar,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passes {
-    One = 1,
-    Two = 2,
-}
-
-impl Passes {
-    pub fn of(job: &Job, args: &Args) -> Self {
-        if args.one_pass || job.reads_pipe() || job.writes_pipe() { Self::One } else { Self::Two }
-    }
 }
 
 pub fn run(job: &Job, context: &Context) -> Result<FileReport> {
@@ -58,7 +44,7 @@ pub fn run(job: &Job, context: &Context) -> Result<FileReport> {
     let passes = Passes::of(job, context.args);
     if passes == Passes::Two {
         pass(&mut Reader::open(&job.input)?, &mut microphones, context, None)?;
-        for_each(&mut microphones, &mut opening_of(job)?, context, Microphone::restart_after);
+        for_each(&mut microphones, &mut opening_of(job)?, context, Microphone::rewind);
     }
     pass(&mut reader, &mut microphones, context, Some(&mut outputs))?;
 
@@ -93,7 +79,7 @@ fn load_rooms(job: &Job, microphones: &mut [Microphone], context: &Context) -> R
 
 fn opening_of(job: &Job) -> Result<Block> {
     let mut reader = Reader::open(&job.input)?;
-    let length = (LEAD_IN_S * reader.spec().rate_hz) as usize;
+    let length = (Denoiser::OPENING_S * reader.spec().rate_hz) as usize;
     let mut opening: Block = vec![Vec::new(); reader.spec().channels];
     while opening[0].len() < length
         && let Some(block) = reader.read()?

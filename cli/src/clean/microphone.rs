@@ -1,20 +1,16 @@
-//! One denoiser and the channels that it cleans: a lone microphone, or a linked pair or set.
+//! One denoiser and the channels that it cleans: a lone microphone, a pair, or a linked set.
 
 use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hushmark_engine::{Denoiser, Room, RoomChooser, Settings, power_to_dbfs};
+use hushmark_engine::{Denoiser, Room, RoomChooser, Settings};
 
-use super::Args;
-use super::args::Channels;
+use super::args::{Args, Channels};
 use super::findings::Findings;
 use super::mixer::Mixer;
 use crate::audio::Spec;
 use crate::room::StoredRoom;
-
-/// An opening this far above the ambience needs no lead-in, which would only cost a little of the voice.
-const CLEAN_DB: f32 = 19.0;
 
 pub struct Microphone {
     pub channels: Range<usize>,
@@ -31,13 +27,16 @@ pub struct Microphone {
 
 impl Microphone {
     pub fn all_in(spec: Spec, args: &Args) -> Result<Vec<Self>> {
-        let usual = if spec.channels == 2 { Channels::Linked } else { Channels::Separate };
-        let width = if args.channels.unwrap_or(usual) == Channels::Linked { spec.channels } else { 1 };
+        let (width, linking) = match args.channels {
+            Channels::Auto if spec.channels == 2 => (2, hushmark_engine::Channels::Auto),
+            Channels::Linked => (spec.channels, hushmark_engine::Channels::Linked),
+            Channels::Auto | Channels::Separate => (1, hushmark_engine::Channels::Separate),
+        };
         let samples = |time_s: f64| (time_s * f64::from(spec.rate_hz)).round() as u64;
         let microphone = |first: usize| {
             Ok(Self {
                 channels: first..first + width,
-                mixer: Mixer::new(&args.controls),
+                mixer: Mixer::new(&args.controls, linking),
                 denoiser: Denoiser::new(spec.rate_hz, width)?,
                 findings: Findings::default(),
                 room_file: None,
@@ -63,24 +62,10 @@ impl Microphone {
         self.end_lessons();
     }
 
-    /// Starts again with what has been learned. The `opening` is played unheard first, so that at the first sample
-    /// the speech model knows the talker's level, and the ambience is that of the file's start rather than its end.
-    pub fn restart_after(&mut self, opening: &mut [Vec<f32>]) {
-        if self.is_already_clean(opening) {
-            opening.iter_mut().for_each(Vec::clear);
-        }
-        // Silence up to a frame's edge, so that no frame holds both the lead-in and the start.
-        let hop = self.denoiser.latency_samples() / 2;
-        opening.iter_mut().for_each(|samples| samples.resize(samples.len().next_multiple_of(hop) + hop, 0.0));
-        self.denoiser.reset();
-        self.denoiser.process(opening, &self.mixer.settings(self.denoiser.room()));
+    /// Starts again with what has been learned.
+    pub fn rewind(&mut self, opening: &mut [Vec<f32>]) {
+        self.denoiser.rewind(opening, &self.mixer.settings(self.denoiser.room()));
         self.findings.restart();
-    }
-
-    fn is_already_clean(&self, opening: &[Vec<f32>]) -> bool {
-        let energy: f32 = opening.iter().flatten().map(|sample| sample * sample).sum();
-        let opening_dbfs = power_to_dbfs(energy / (opening.len() * opening[0].len()) as f32);
-        opening_dbfs - self.room().ambience().level_dbfs() > CLEAN_DB
     }
 
     /// Cleans the next samples in place. They come out late by the denoiser's latency.

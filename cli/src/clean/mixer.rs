@@ -1,6 +1,6 @@
 //! Turns `--keep` and `--solo` into settings. A state may be asked for by name before it has been born.
 
-use hushmark_engine::{Room, Settings, StateId};
+use hushmark_engine::{Channels, Room, Settings, StateId};
 
 use super::args::Controls;
 use crate::room::StateChoice;
@@ -18,10 +18,10 @@ struct Follower {
 }
 
 impl Mixer {
-    pub fn new(controls: &Controls) -> Self {
+    pub fn new(controls: &Controls, channels: Channels) -> Self {
         let follow = |choice: &StateChoice| Follower { choice: choice.clone(), matched: Vec::new() };
         Self {
-            base: controls.settings(),
+            base: Settings { channels, ..controls.settings() },
             keep: controls.keep.iter().map(|keep| (follow(&keep.state), keep.amount)).collect(),
             solo: controls.solo.as_ref().map(follow),
         }

@@ -23,7 +23,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 pub use args::{Args, EngineChoice};
 use job::Context;
-use plan::{Job, Plan};
+use plan::{Job, Passes, Plan};
 use report::{FileReport, Printer};
 
 use crate::room;
@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn progress_bar(args: &Args, jobs: &[Job]) -> Result<ProgressBar> {
-    let bytes: u64 = jobs.iter().map(|job| job.input_bytes() * job::Passes::of(job, args) as u64).sum();
+    let bytes: u64 = jobs.iter().map(|job| job.input_bytes() * Passes::of(job, args) as u64).sum();
     let template = if bytes > 0 { "{wide_bar} {percent:>3}%  {eta} left" } else { "{bytes} cleaned" };
     Ok(ProgressBar::new(bytes).with_style(ProgressStyle::with_template(template)?))
 }

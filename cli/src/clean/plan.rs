@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Result, anyhow, bail, ensure};
 use walkdir::WalkDir;
 
-use super::Args;
+use super::args::Args;
 use crate::audio::{Container, extension, is_audio, is_hidden, is_standard_stream, is_unreadable_audio};
 use crate::output::{Inputs, cannot_write, resolve};
 
@@ -23,6 +23,18 @@ pub struct Job {
     pub plot: Option<PathBuf>,
     pub timeline: Option<PathBuf>,
     pub room: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passes {
+    One = 1,
+    Two = 2,
+}
+
+impl Passes {
+    pub fn of(job: &Job, args: &Args) -> Self {
+        if args.one_pass || job.reads_pipe() || job.writes_pipe() { Self::One } else { Self::Two }
+    }
 }
 
 impl Job {

@@ -7,10 +7,9 @@ use anyhow::Result;
 use hushmark_engine::{AMBIENCE, StateId};
 use serde::Serialize;
 
-use super::Args;
-use super::job::Passes;
+use super::args::Args;
 use super::microphone::Microphone;
-use super::plan::Job;
+use super::plan::{Job, Passes};
 use crate::audio::{Reader, is_standard_stream};
 use crate::console::{self, Channel, clock, counted};
 
@@ -39,7 +38,18 @@ struct MicrophoneReport {
     channels: Vec<usize>,
     /// The file that its states started from.
     room: Option<String>,
+    /// How long its channels were cleaned apart, for holding different sounds.
+    separate_s: f64,
+    hum: Option<HumReport>,
     states: Vec<StateReport>,
+}
+
+#[derive(Serialize)]
+struct HumReport {
+    frequency_hz: f64,
+    level_dbfs: f64,
+    sounding_s: f64,
+    first_s: f64,
 }
 
 #[derive(Serialize)]
@@ -110,19 +120,26 @@ impl MicrophoneReport {
             });
             let state = &mut states[index];
             state.occurrences += 1;
-            state.sounding_s = to_milliseconds(state.sounding_s + occurrence.end_s - occurrence.start_s);
-            state.first_s.get_or_insert(to_milliseconds(occurrence.start_s));
+            state.sounding_s = to_thousandths(state.sounding_s + occurrence.end_s - occurrence.start_s);
+            state.first_s.get_or_insert(to_thousandths(occurrence.start_s));
         }
         Self {
             channels: microphone.channels.clone().map(|channel| channel + 1).collect(),
             room: microphone.room_file.as_ref().map(|path| path.display().to_string()),
+            separate_s: to_thousandths(microphone.findings.separate_s),
+            hum: microphone.findings.hum.map(|hum| HumReport {
+                frequency_hz: to_thousandths(hum.frequency_hz),
+                level_dbfs: to_thousandths(hum.level_dbfs),
+                sounding_s: to_thousandths(hum.sounding_s),
+                first_s: to_thousandths(hum.first_s),
+            }),
             states,
         }
     }
 }
 
-fn to_milliseconds(time_s: f64) -> f64 {
-    (time_s * 1000.0).round() / 1000.0
+fn to_thousandths(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
 }
 
 impl Display for Cleaned {
@@ -135,6 +152,13 @@ impl Display for Cleaned {
             }
             if let Some(room) = &microphone.room {
                 write!(out, "\n    room {room}")?;
+            }
+            if microphone.separate_s > self.length_s / 2.0 {
+                write!(out, "\n    the channels hold different sounds, and were cleaned apart")?;
+            }
+            if let Some(HumReport { frequency_hz, level_dbfs, sounding_s, first_s }) = microphone.hum {
+                let (name, from) = (format!("{frequency_hz:.0} Hz at {level_dbfs:.0} dBFS"), clock(first_s));
+                write!(out, "\n    hum      {name:<20}  from {from}, {sounding_s:.1} s in all")?;
             }
             microphone.states.iter().try_for_each(|state| write!(out, "\n    {state}"))?;
         }

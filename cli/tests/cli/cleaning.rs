@@ -1,16 +1,16 @@
 //! What comes out, by passes, channels and controls.
 
-use hushmark_engine::{Denoiser, Engine, Settings};
+use hushmark_engine::{Channels, Denoiser, Engine, Settings};
 
 use crate::support::*;
 
 fn noisy(seed: u64) -> Vec<f32> {
-    with_hiss(&speech()[..at(3.0)], seed)
+    with_hiss(&speech(8.5)[..samples(3.0)], seed)
 }
 
 fn by_engine(channels: &[&[f32]], settings: &Settings) -> Vec<f32> {
     let mut clip: Vec<_> = channels.iter().map(|channel| channel.to_vec()).collect();
-    Denoiser::new(SPEECH_RATE_HZ, clip.len()).unwrap().process_clip(&mut clip, settings, |_| {});
+    Denoiser::new(RATE_HZ, clip.len()).unwrap().process_clip(&mut clip, settings, |_| {});
     (0..clip[0].len()).flat_map(|frame| clip.iter().map(move |channel| channel[frame])).collect()
 }
 
@@ -34,9 +34,9 @@ fn one_pass_is_the_engines_result_for_every_control() {
 }
 
 #[test]
-fn stereo_is_linked_and_more_channels_are_separate() {
+fn a_pair_is_linked_by_what_it_holds_and_more_channels_are_separate() {
     let (desk, usual) = (Desk::new(), Settings::default());
-    let (voice, room) = (noisy(1), with_hiss(&vec![0.0; at(3.0)], 2));
+    let (voice, room) = (noisy(1), with_hiss(&vec![0.0; samples(3.0)], 2));
     desk.write("2.wav", float_wav(&[&voice, &room]));
     desk.write("3.wav", float_wav(&[&voice, &room, &room]));
     let cleaned = |words: &str| {
@@ -44,7 +44,10 @@ fn stereo_is_linked_and_more_channels_are_separate() {
         desk.samples("out.wav")
     };
     assert!(cleaned("2.wav") == by_engine(&[&voice, &room], &usual));
-    assert!(cleaned("3.wav --channels linked") == by_engine(&[&voice, &room, &room], &usual));
+    assert!(
+        cleaned("3.wav --channels linked")
+            == by_engine(&[&voice, &room, &room], &Settings { channels: Channels::Linked, ..usual })
+    );
     assert!(cleaned("3.wav").into_iter().step_by(3).eq(by_engine(&[&voice], &usual)));
     assert!(cleaned("2.wav --channels separate").into_iter().skip(1).step_by(2).eq(by_engine(&[&room], &usual)));
 }
@@ -57,17 +60,18 @@ fn the_output_and_what_was_removed_add_up_to_the_input() {
     desk.run("clean in.wav -o listen.wav --listen");
     let removed = desk.samples("removed.wav");
     assert_eq!(removed, difference(&noisy(1), &desk.samples("out.wav")));
-    assert!(level_db(&difference(&removed, &desk.samples("listen.wav"))) < level_db(&removed) - 80.0);
+    assert!(level_dbfs(&difference(&removed, &desk.samples("listen.wav"))) < level_dbfs(&removed) - 80.0);
 }
 
 #[test]
 fn two_passes_clean_the_opening_better_than_one() {
-    let clean = &speech()[at(0.6)..];
+    let clean = &speech(8.5)[samples(0.6)..];
     let desk = Desk::new();
     desk.write("in.wav", float_wav(&[&with_hiss(clean, 1)]));
     desk.run("clean in.wav -o one.wav --one-pass");
     desk.run("clean in.wav -o two.wav");
-    let [one_db, two_db] = ["one.wav", "two.wav"].map(|it| level_db(&difference(&desk.samples(it), clean)[..at(1.0)]));
+    let [one_db, two_db] =
+        ["one.wav", "two.wav"].map(|it| level_dbfs(&difference(&desk.samples(it), clean)[..samples(1.0)]));
     assert!(two_db < one_db - 0.3, "{two_db} dB against {one_db} dB");
 }
 
@@ -76,9 +80,30 @@ fn the_demo_finds_the_phone_and_can_be_run_again() {
     let desk = Desk::new();
     let printed = desk.run("demo");
     assert!(printed.contains("state 2") && printed.contains("3 times"), "{printed}");
-    let ring_alone = |name| level_db(&desk.samples(&format!("hushmark-demo/{name}.wav"))[at(8.1)..at(8.4)]);
+    let ring_alone = |name| level_dbfs(&desk.samples(&format!("hushmark-demo/{name}.wav"))[samples(8.1)..samples(8.4)]);
     assert!(ring_alone("after") < ring_alone("before") - 24.0);
     assert!(desk.read("hushmark-demo/picture.png").starts_with(b"\x89PNG"));
     desk.run("demo");
     assert_eq!(desk.files().len(), 6);
+}
+
+#[test]
+fn two_passes_are_the_librarys() {
+    let (desk, mut clip) = (Desk::new(), [with(dialogue(6.0), &ring(), &[2.0])]);
+    desk.write("in.wav", float_wav(&[&clip[0]]));
+    desk.run("clean in.wav -o out.wav");
+    Denoiser::new(RATE_HZ, 1).unwrap().clean_clip(&mut clip, &Settings::default(), |_| {});
+    assert!(desk.samples("out.wav") == clip[0]);
+}
+
+#[test]
+fn the_summary_tells_of_hum_and_of_channels_cleaned_apart() {
+    let (desk, hum) = (Desk::new(), mains(60.0, 5, 6.0, -43.0));
+    desk.write("in.wav", float_wav(&[&with(speech(6.0), &hum, &[0.0]), &white_noise(1, 6.0, -15.0)]));
+    let said = desk.run("clean in.wav -o out.wav");
+    assert!(said.contains("60 Hz at -40 dBFS") && said.contains("cleaned apart"), "{said}");
+    desk.run("clean in.wav -o kept.wav --keep-hum");
+    let [removed_db, kept_db] = ["out.wav", "kept.wav"]
+        .map(|name| loss_db(&hum, &desk.samples(name).into_iter().step_by(2).collect::<Vec<_>>(), &(5.3..5.7)));
+    assert!(removed_db > 20.0 && kept_db.abs() < 0.5, "{removed_db}, {kept_db}");
 }

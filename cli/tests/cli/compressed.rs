@@ -23,7 +23,7 @@ fn decode(name: &str, file: &[u8]) -> (Vec<f32>, String) {
 fn every_type_keeps_its_length_and_timing_to_the_sample() {
     for name in ["sweep.mp3", "sweep.ogg", "sweep.m4a", "sweep.flac", "sweep.aiff"] {
         // One sample's shift would leave an error of -11 dB.
-        let error_db = level_db(&difference(&decode(name, &fixture(name)).0, &sweep())) - level_db(&sweep());
+        let error_db = level_dbfs(&difference(&decode(name, &fixture(name)).0, &sweep())) - level_dbfs(&sweep());
         assert!(error_db < -20.0, "{name}: {error_db} dB");
     }
 }

@@ -33,7 +33,7 @@ fn every_sample_format_passes_unchanged_at_no_reduction() {
     let plain = |tag, channels, bits| chunk(b"fmt ", &format(tag, channels, 44_100, bits));
     let noise = chunk(b"data", &random_bytes(9 * 1001, 1));
     let even_noise = chunk(b"data", &random_bytes(18 * 1000, 1));
-    let floats = with_hiss(&tone(440.0, 0.1), 1).into_iter().map(|sample| 50.0 * sample);
+    let floats = with_hiss(&tones(&[440.0], 0.1, -26.0), 1).into_iter().map(|sample| 50.0 * sample);
     let singles = chunk(b"data", &floats.clone().flat_map(f32::to_le_bytes).collect::<Vec<_>>());
     let doubles = chunk(b"data", &floats.flat_map(|sample| f64::from(sample).to_le_bytes()).collect::<Vec<_>>());
     for (name, format, audio) in [

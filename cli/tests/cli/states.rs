@@ -8,10 +8,7 @@ const BEEP_STARTS_S: [f32; 2] = [2.15, 5.15];
 
 /// Speech over hiss, with a beep in each of its pauses.
 fn desk_with_beeps() -> Desk {
-    let mut samples = with_hiss(&speech(), 1);
-    for start_s in BEEP_STARTS_S {
-        samples[at(start_s)..].iter_mut().zip(tone(1200.0, 0.5)).for_each(|(sample, beep)| *sample += beep);
-    }
+    let samples = with(with_hiss(&speech(8.5), 1), &tones(&[1200.0], 0.5, -26.0), &BEEP_STARTS_S);
     let desk = Desk::new();
     desk.write("in.wav", float_wav(&[&samples]));
     desk
@@ -20,7 +17,7 @@ fn desk_with_beeps() -> Desk {
 /// Teaches two tones that come and go over a little hiss, as `low` and `high`.
 fn teach_two(desk: &Desk) {
     for (name, frequency_hz) in [("low", 1200.0), ("high", 4000.0)] {
-        let lesson = [vec![0.0; at(0.7)], tone(frequency_hz, 0.7)].concat().repeat(2);
+        let lesson = [vec![0.0; samples(0.7)], tones(&[frequency_hz], 0.7, -26.0)].concat().repeat(2);
         desk.write(&format!("{name}.wav"), float_wav(&[&with_hiss(&lesson, 2)]));
     }
     desk.run("learn low.wav -o set.room --name low");
@@ -33,7 +30,7 @@ fn listed(desk: &Desk, field: &str) -> Vec<Value> {
 }
 
 fn change_db(desk: &Desk, output: &str, from_s: f32, to_s: f32) -> f32 {
-    let level = |name| level_db(&desk.samples(name)[at(from_s)..at(to_s)]);
+    let level = |name| level_dbfs(&desk.samples(name)[samples(from_s)..samples(to_s)]);
     level(output) - level("in.wav")
 }
 
@@ -71,7 +68,7 @@ fn a_state_is_kept_or_soloed_by_name_or_number() {
         assert!(change_db(&desk, output, 8.2, 8.45) < -15.0, "{output}");
     }
     desk.warns("clean in.wav -o none.wav --solo doorbell", "it has no state called \"doorbell\"");
-    assert!(level_db(&desk.samples("none.wav")) < -120.0);
+    assert!(level_dbfs(&desk.samples("none.wav")) < -120.0);
 }
 
 #[test]
@@ -86,7 +83,7 @@ fn a_stretch_of_the_file_can_be_the_lesson() {
 #[test]
 fn a_lesson_of_silence_or_of_speech_is_refused() {
     let desk = desk_with_beeps();
-    desk.write("silence.wav", float_wav(&[&vec![0.0; at(1.0)]]));
+    desk.write("silence.wav", float_wav(&[&vec![0.0; samples(1.0)]]));
     desk.refuses("learn silence.wav -o set.room", "silence.wav: the lesson was too short, or silent");
     desk.refuses("learn in.wav -o set.room", "the speaker's own voice");
 }
@@ -94,7 +91,7 @@ fn a_lesson_of_silence_or_of_speech_is_refused() {
 #[test]
 fn the_likeliest_room_of_a_folder_is_used() {
     let desk = desk_with_beeps();
-    let hiss = with_hiss(&vec![0.0; at(2.0)], 3);
+    let hiss = with_hiss(&vec![0.0; samples(2.0)], 3);
     let rumble: Vec<f32> = hiss.windows(12).map(|window| window.iter().sum::<f32>() / 4.0).collect();
     for (name, noise) in [("car", &rumble), ("office", &hiss), ("van", &rumble)] {
         desk.write("noise.wav", float_wav(&[noise]));

@@ -1,14 +1,13 @@
 //! A scratch folder to run the program in, and audio files made byte by byte.
 
-use std::f32::consts::TAU;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+pub use hushmark_scenes::quick::*;
+use hushmark_scenes::sounds;
 use tempfile::TempDir;
-
-pub const SPEECH_RATE_HZ: u32 = 22_050;
 
 pub struct Desk(TempDir);
 
@@ -137,7 +136,7 @@ pub fn take(seed: u64) -> Vec<u8> {
 
 pub fn float_wav(channels: &[&[f32]]) -> Vec<u8> {
     let frames = (0..channels[0].len()).flat_map(|frame| channels.iter().map(move |channel| channel[frame]));
-    let fmt = chunk(b"fmt ", &format(3, channels.len() as u16, SPEECH_RATE_HZ, [32, 32]));
+    let fmt = chunk(b"fmt ", &format(3, channels.len() as u16, RATE_HZ, [32, 32]));
     riff(&[&fmt, &chunk(b"data", &frames.flat_map(f32::to_le_bytes).collect::<Vec<_>>())])
 }
 
@@ -151,30 +150,6 @@ pub fn contains(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
 }
 
-/// Three sentences in 8.5 s, with pauses from 2.1 to 2.7 s and from 5.1 to 5.7 s.
-pub fn speech() -> Vec<f32> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../engine/tests/data/speech.wav");
-    hound::WavReader::open(path).unwrap().into_samples::<i16>().map(|it| f32::from(it.unwrap()) / 32768.0).collect()
-}
-
-pub fn with_hiss(samples: &[f32], seed: u64) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    samples.iter().map(|sample| sample + 0.03 * (random.f32() - 0.5)).collect()
-}
-
-pub fn tone(frequency_hz: f32, length_s: f32) -> Vec<f32> {
-    (0..at(length_s)).map(|n| 0.07 * (TAU * (frequency_hz * n as f32 / SPEECH_RATE_HZ as f32).fract()).sin()).collect()
-}
-
-pub fn at(time_s: f32) -> usize {
-    (time_s * SPEECH_RATE_HZ as f32) as usize
-}
-
-pub fn level_db(samples: &[f32]) -> f32 {
-    10.0 * (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32).log10()
-}
-
-pub fn difference(a: &[f32], b: &[f32]) -> Vec<f32> {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
+pub fn with_hiss(sound: &[f32], seed: u64) -> Vec<f32> {
+    sounds::sum(sound, &scaled(&sounds::white_noise(sound.len(), seed), -41.0))
 }

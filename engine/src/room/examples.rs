@@ -1,8 +1,8 @@
 //! A few frames of a taught sound, by which it is told from a voice.
 
 use super::state::resample;
-use crate::math::{exp, ln, sum, vectorised};
-use crate::spectrum::{BIN_HZ, BINS, DB_PER_NEPER, Spectrum, TINY_POWER};
+use crate::dsp::math::{exp, ln, sum, vectorised};
+use crate::dsp::spectrum::{BIN_HZ, BINS, DB_PER_NEPER, Spectrum, TINY_POWER};
 
 /// An example holds the bins under 7 kHz.
 pub const EXAMPLE_BINS: usize = 224;

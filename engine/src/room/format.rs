@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::edit::name_from;
 use super::examples::{Example, Examples, MOST_DEPTH_DB, MOST_EXAMPLES};
 use super::state::MOST_PARTS;
-use super::{AMBIENCE, Matrix, REMEMBERED_STATES, Room, SLOTS, Shape, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
-use crate::bands::Bands;
-use crate::spectrum::{BIN_HZ, BINS, DB_PER_NEPER, HOP_S};
+use super::{AMBIENCE, Profile, REMEMBERED_STATES, Room, SLOTS, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
+use crate::dsp::bands::Bands;
+use crate::dsp::forward::Matrix;
+use crate::dsp::spectrum::{BIN_HZ, BINS, DB_PER_NEPER, HOP_S};
 
 const FORMAT: &str = "hushmark-room";
 const VERSION: u64 = 1;
@@ -52,7 +53,7 @@ struct StoredRoom {
     next_id: StateId,
     slots: [Option<StoredState>; SLOTS],
     remembered: Vec<StoredState>,
-    transitions: Matrix,
+    transitions: Matrix<SLOTS>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -202,13 +203,13 @@ impl StoredState {
 }
 
 impl StoredPart {
-    fn new(part: &Shape) -> Self {
+    fn new(part: &Profile) -> Self {
         Self { band_power_db: part.power.map(power_db), deviation_db: part.variance.map(deviation_db) }
     }
 
-    fn restore(&self) -> Result<Shape, RoomError> {
+    fn restore(&self) -> Result<Profile, RoomError> {
         require(within(&self.band_power_db, POWER_RANGE_DB), "`band_power_db` is out of range")?;
-        Ok(Shape { power: self.band_power_db.map(power), variance: variances(&self.deviation_db)? })
+        Ok(Profile { power: self.band_power_db.map(power), variance: variances(&self.deviation_db)? })
     }
 }
 

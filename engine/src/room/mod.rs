@@ -1,5 +1,6 @@
 //! Everything that has been learned about a place, as plain data.
 
+mod change;
 mod edit;
 mod examples;
 mod format;
@@ -9,13 +10,15 @@ mod transitions;
 
 use arrayvec::ArrayVec;
 
+pub use self::change::RoomChange;
 pub use self::edit::{Edit, EditError};
 pub(crate) use self::examples::{EXAMPLE_BINS, Examples, MOST_EXAMPLES};
 pub use self::format::RoomError;
+pub(crate) use self::naming::is_hum;
 pub use self::state::{Name, State, StateId};
-pub(crate) use self::state::{Shape, VARIANCE_RANGE, YOUNG_FRAMES};
-pub(crate) use self::transitions::{Matrix, Transitions};
-use crate::spectrum::BIN_HZ;
+pub(crate) use self::state::{Profile, VARIANCE_RANGE, YOUNG_FRAMES};
+pub(crate) use self::transitions::Transitions;
+use crate::dsp::spectrum::BIN_HZ;
 
 /// How many states can be live at once, the ambience among them.
 pub const SLOTS: usize = 8;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Name, State};
-use crate::math::{argmax, sum};
+use crate::dsp::math::{argmax, sum};
 
 /// A steady sinusoid fills this many bins on each side of its peak.
 const LOBE_BINS: usize = 2;
@@ -25,6 +25,11 @@ const LEAST_IMPACTS: u32 = 2;
 /// The median frequency under which a sound is a rumble, and over which it is a hiss.
 const RUMBLE_HZ: f32 = 250.0;
 const HISS_HZ: f32 = 3_500.0;
+
+/// Whether it is a hum by what it sounds like, whatever the user has named it.
+pub fn is_hum(state: &State, bin_hz: f32) -> bool {
+    describe(state, bin_hz).starts_with("hum")
+}
 
 pub fn describe(state: &State, bin_hz: f32) -> Name {
     let spectrum = &state.spectrum()[..];
@@ -64,7 +69,7 @@ fn mains_hz(hz: f32) -> Option<f32> {
 
 /// The share of the power in the strongest narrow peak, and in all of them.
 fn peak_shares(spectrum: &[f32]) -> (f32, f32) {
-    let mut rest = [0.0; crate::spectrum::BINS];
+    let mut rest = [0.0; crate::dsp::spectrum::BINS];
     rest.copy_from_slice(spectrum);
     let (total, mut shares) = (sum(spectrum), [0.0; MOST_PEAKS]);
     for share in &mut shares {

@@ -4,9 +4,9 @@ use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
 use super::Examples;
-use crate::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
-use crate::math::{sum, vectorised};
-use crate::spectrum::{BINS, HOP_S, Spectrum, TINY_POWER, power_to_dbfs};
+use crate::dsp::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
+use crate::dsp::math::{sum, vectorised};
+use crate::dsp::spectrum::{BINS, HOP_S, Spectrum, TINY_POWER, power_to_dbfs};
 
 /// What a first spectrum and a first variance weigh against later frames.
 pub(crate) const YOUNG_FRAMES: f32 = 2.0;
@@ -26,7 +26,7 @@ pub type Name = ArrayString<96>;
 
 /// What a sound is recognised by.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct Profile {
     pub power: Bands,
     /// Of each band's log power.
     pub variance: Bands,
@@ -55,7 +55,7 @@ pub struct State {
     pub(crate) variance: Bands,
     pub(crate) variance_seen: Bands,
     /// The sounds that the user has merged into it, or the phases of a taught one, which its mean does not match.
-    pub(crate) parts: [Option<Shape>; MOST_PARTS],
+    pub(crate) parts: [Option<Profile>; MOST_PARTS],
     /// Frames for which it has sounded, and frames since it last did.
     pub(crate) heard_frames: u32,
     pub(crate) idle_frames: u32,
@@ -144,18 +144,18 @@ impl State {
         &self.bands
     }
 
-    pub(crate) fn shape(&self) -> Shape {
-        Shape { power: self.bands, variance: self.variance }
+    pub(crate) fn profile(&self) -> Profile {
+        Profile { power: self.bands, variance: self.variance }
     }
 
-    /// Its own shape, then those of its parts.
-    pub(crate) fn shapes(&self) -> impl Iterator<Item = Shape> {
-        std::iter::once(self.shape()).chain(self.parts.iter().flatten().copied())
+    /// Its own profile, then those of its parts.
+    pub(crate) fn profiles(&self) -> impl Iterator<Item = Profile> {
+        std::iter::once(self.profile()).chain(self.parts.iter().flatten().copied())
     }
 
-    /// What it was merged from, or else its own shape.
-    pub(super) fn sounds(&self) -> impl Iterator<Item = Shape> {
-        self.shapes().skip(self.parts[0].is_some().into())
+    /// What it was merged from, or else its own profile.
+    pub(super) fn sounds(&self) -> impl Iterator<Item = Profile> {
+        self.profiles().skip(self.parts[0].is_some().into())
     }
 
     pub(crate) fn power(&self) -> f32 {
@@ -165,6 +165,17 @@ impl State {
     /// How many bins, from 0 Hz up, it has been heard in: fewer than all at low sample rates.
     pub(crate) fn known_bins(&self) -> usize {
         self.seen.iter().rposition(|&seen| seen > 0.0).map_or(0, |bin| bin + 1)
+    }
+
+    /// Its spectrum in the bins that it has been heard in. The others are unknown, not silent.
+    pub(crate) fn known(&self) -> &[f32] {
+        &self.spectrum[..self.known_bins()]
+    }
+
+    /// Takes on all that `other` has learned of its sound, and keeps its own name, marks and counts.
+    pub(crate) fn learn_from(&mut self, other: &Self) {
+        (self.spectrum, self.bands, self.seen) = (other.spectrum, other.bands, other.seen);
+        (self.variance, self.variance_seen) = (other.variance, other.variance_seen);
     }
 
     /// Changes the spectrum, and with it what is derived from it.
@@ -202,6 +213,23 @@ impl State {
         self.examples = self.examples.mixed_with(&other.examples);
         if other.renamed && !self.renamed {
             (self.name, self.renamed) = (other.name, true);
+        }
+    }
+
+    /// Takes the mean that a lesson of so many frames has heard, from 0 Hz up.
+    pub(crate) fn learn_from_lesson(&mut self, heard: &[f32], frames: f32) {
+        self.reshape(|bins| bins.iter_mut().zip(heard).for_each(|(ours, heard)| *ours = heard.max(TINY_POWER)));
+        self.seen[..heard.len()].fill(frames);
+        self.heard_frames = self.heard_frames.saturating_add(frames as u32);
+    }
+
+    /// Takes in a state that a lesson has made of the same sound. A locked state gains only its examples.
+    pub(crate) fn take_lesson(&mut self, taught: &Self) {
+        if self.locked {
+            (self.taught, self.examples) = (true, self.examples.mixed_with(&taught.examples));
+        } else {
+            self.absorb(taught, 0.5);
+            self.parts = if self.parts[0].is_some() { self.parts } else { taught.parts };
         }
     }
 

@@ -3,6 +3,7 @@
 use std::array;
 
 use super::{AMBIENCE, SLOTS};
+use crate::dsp::forward::Matrix;
 
 /// The prior weighs this many frames, and gives these odds against staying in a state.
 const PRIOR_FRAMES: f32 = 20.0;
@@ -11,18 +12,15 @@ const LEAVE_ODDS: f32 = 0.1;
 /// Smaller counts are dropped before they fade into denormals.
 const LEAST_COUNT: f32 = 1e-9;
 
-/// Indexed by slot, from and to.
-pub type Matrix = [[f32; SLOTS]; SLOTS];
-
 /// Expected transition counts: c of Bai (3.17).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Transitions {
-    pub counts: Matrix,
+    pub counts: Matrix<SLOTS>,
 }
 
 impl Transitions {
     /// Bai (3.4), with pseudo-counts that favour staying, and then returning to the ambience.
-    pub fn probabilities(&self, live: &[bool; SLOTS]) -> Matrix {
+    pub fn probabilities(&self, live: &[bool; SLOTS]) -> Matrix<SLOTS> {
         array::from_fn(|from| {
             let row: [f32; SLOTS] = array::from_fn(|to| {
                 let odds = match to {
@@ -39,7 +37,7 @@ impl Transitions {
     }
 
     /// Adds one frame's transition posteriors. A row forgets only while its state is occupied.
-    pub fn count(&mut self, joint: &Matrix, memory_frames: f32) {
+    pub fn count(&mut self, joint: &Matrix<SLOTS>, memory_frames: f32) {
         for (counts, joint) in self.counts.iter_mut().zip(joint) {
             let kept = 1.0 - joint.iter().sum::<f32>() / memory_frames;
             for (count, joint) in counts.iter_mut().zip(joint) {

@@ -3,35 +3,21 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
-use hushmark_engine::{AMBIENCE, Denoiser, Edit, Engine, Event, Room, RoomChooser, RoomError, Settings};
+use hushmark_engine::{AMBIENCE, Denoiser, Edit, Engine, Room, RoomChange, RoomChooser, RoomError, Settings};
 
-use crate::sounds::*;
+use hushmark_scenes::voices::sung;
+
+use crate::support::*;
 
 /// The sound plays over the second sentence and both pauses around it.
 const SOUND_START_S: f32 = 2.2;
 const SOUND_S: f32 = 3.5;
 const BETWEEN_WORDS_S: [Range<f32>; 2] = [2.2..2.68, 5.1..5.7];
 
-/// Harmonics of a moving pitch through three formants, with 50 ms fades.
-fn voice(duration_s: f32, formants_hz: [f32; 3], pitch_hz: impl Fn(f32) -> f32) -> Vec<f32> {
-    let mut turns = 0.0;
-    let sample = |index: usize| {
-        let time_s = index as f32 / RATE_HZ as f32;
-        let pitch_hz = pitch_hz(time_s);
-        turns = (turns + pitch_hz / RATE_HZ as f32).fract();
-        let harmonic = |number: f32| {
-            let resonance = |formant_hz: f32| 1.0 / (1.0 + ((number * pitch_hz - formant_hz) / 150.0).powi(2));
-            (TAU * number * turns).sin() * (0.05 + formants_hz.map(resonance).iter().sum::<f32>()) / number
-        };
-        (time_s.min(duration_s - time_s) / 0.05).min(1.0) * (1..=14u8).map(f32::from).map(harmonic).sum::<f32>()
-    };
-    at_level(&(0..samples(duration_s)).map(sample).collect::<Vec<_>>(), -24.0)
-}
-
 /// Each take has its own vibrato.
 fn sung_note(take: u8) -> Vec<f32> {
     let vibrato = |time_s: f32| 0.015 * (TAU * (5.0 + 0.4 * f32::from(take)) * time_s).sin();
-    voice(SOUND_S, [750.0, 1_200.0, 2_800.0], |time_s| 262.0 * (1.0 + vibrato(time_s)))
+    sung(SOUND_S, [750.0, 1_200.0, 2_800.0], |time_s| 262.0 * (1.0 + vibrato(time_s)))
 }
 
 /// Four wails, each at a pitch of its own.
@@ -40,7 +26,7 @@ fn baby_cry(take: u8) -> Vec<f32> {
     let wail = |_| {
         let pitch_hz = 400.0 + 80.0 * random.f32();
         let arch = |time_s: f32| pitch_hz * (0.9 + 0.25 * (PI * time_s / 0.75).sin());
-        [voice(0.75, [1_100.0, 3_100.0, 4_800.0], arch), silence(0.125)].concat()
+        [sung(0.75, [1_100.0, 3_100.0, 4_800.0], arch), silence(0.125)].concat()
     };
     (0..4).flat_map(wail).collect()
 }
@@ -54,11 +40,11 @@ fn hold(denoiser: &mut Denoiser, lesson: &[f32], settings: &Settings) {
     denoiser.process(&mut [lesson.to_vec()], &Settings { learn: true, ..*settings });
 }
 
-fn release(denoiser: &mut Denoiser, settings: &Settings) -> Vec<Event> {
-    run(denoiser, &silence(0.05), settings).events.into_iter().map(|(_, event)| event).collect()
+fn release(denoiser: &mut Denoiser, settings: &Settings) -> Vec<RoomChange> {
+    run(denoiser, &silence(0.05), settings).changes.into_iter().map(|(_, change)| change).collect()
 }
 
-fn teach(denoiser: &mut Denoiser, lesson: &[f32], settings: &Settings) -> Vec<Event> {
+fn teach(denoiser: &mut Denoiser, lesson: &[f32], settings: &Settings) -> Vec<RoomChange> {
     hold(denoiser, lesson, settings);
     release(denoiser, settings)
 }
@@ -71,20 +57,21 @@ fn taught(sounds: &[Vec<f32>], settings: &Settings) -> Denoiser {
     denoiser
 }
 
-fn slots(events: &[Event]) -> Vec<usize> {
-    let slot = |event: &Event| if let Event::Taught { slot, .. } = event { *slot } else { panic!("{event:?}") };
-    events.iter().map(slot).collect()
+fn slots(changes: &[RoomChange]) -> Vec<usize> {
+    let slot =
+        |change: &RoomChange| if let RoomChange::Taught { slot, .. } = change { *slot } else { panic!("{change:?}") };
+    changes.iter().map(slot).collect()
 }
 
 fn loss_between_words_db(input: &[f32], output: &[f32]) -> f32 {
     let [input, output] = [input, output].map(|sound| BETWEEN_WORDS_S.map(|pause| span(sound, &pause)).concat());
-    level_db(&input) - level_db(&output)
+    level_dbfs(&input) - level_dbfs(&output)
 }
 
 /// Of the sentences that the sound does not touch.
 fn voice_fidelity_db(output: &[f32]) -> f32 {
     let elsewhere = |sound: &[f32]| [span(sound, &SENTENCES_S[0]), span(sound, &SENTENCES_S[2])].concat();
-    fidelity_db(&elsewhere(&speech(8.5)), &elsewhere(output))
+    snr_db(&elsewhere(&speech(8.5)), &elsewhere(output))
 }
 
 #[test]
@@ -167,7 +154,7 @@ fn teaching_a_known_sound_marks_its_state() {
     for gain_db in [0.0, -10.0] {
         assert_eq!(
             teach(&mut denoiser, &in_room(&scaled(&ring(), gain_db)), &settings),
-            [Event::Taught { slot: 1, id }]
+            [RoomChange::Taught { slot: 1, id }]
         );
     }
     let state = denoiser.room().state(1).unwrap();
@@ -178,14 +165,14 @@ fn teaching_a_known_sound_marks_its_state() {
 fn speech_and_silence_teach_nothing_and_say_so() {
     for settings in every_engine() {
         let lessons = [
-            (dialogue(8.5), Event::LessonLikeVoice),
-            (speech(2.0), Event::LessonLikeVoice),
-            (silence(1.0), Event::LessonTooShort),
-            (room_tone(1, 0.05, -40.0), Event::LessonTooShort),
+            (dialogue(8.5), RoomChange::LessonLikeVoice),
+            (speech(2.0), RoomChange::LessonLikeVoice),
+            (silence(1.0), RoomChange::LessonTooShort),
+            (room_tone(1, 0.05, -40.0), RoomChange::LessonTooShort),
         ];
-        for (lesson, event) in lessons {
+        for (lesson, change) in lessons {
             let mut denoiser = mono();
-            assert_eq!(teach(&mut denoiser, &lesson, &settings), [event], "{:?}", settings.engine);
+            assert_eq!(teach(&mut denoiser, &lesson, &settings), [change], "{:?}", settings.engine);
             assert!(denoiser.room().to_json() == mono().room().to_json());
         }
     }
@@ -194,10 +181,10 @@ fn speech_and_silence_teach_nothing_and_say_so() {
 #[test]
 fn no_word_of_the_speaker_harms_the_dialogue_as_a_lesson() {
     let (input, settings) = (dialogue(5.0), Settings::default());
-    let untaught_db = fidelity_db(&speech(5.0), &clean(&input, &settings));
+    let untaught_db = snr_db(&speech(5.0), &clean(&input, &settings));
     for start_s in [0.4, 0.8, 1.2, 1.6, 3.0, 3.5, 4.0] {
         let mut denoiser = taught(&[span(&speech(5.0), &(start_s..start_s + 0.3)).to_vec()], &settings);
-        let taught_db = fidelity_db(&speech(5.0), &run(&mut denoiser, &input, &settings).output);
+        let taught_db = snr_db(&speech(5.0), &run(&mut denoiser, &input, &settings).output);
         assert!(taught_db > untaught_db - 1.0, "from {start_s} s: {taught_db} dB against {untaught_db} dB");
     }
 }
@@ -262,5 +249,14 @@ fn the_room_is_chosen_from_the_pauses_at_any_level_and_rate() {
             .unwrap()
             .process_clip(&mut [input], &Settings::default(), |frame| chooser.push(frame));
         assert_eq!(chooser.likeliest(&rooms), Some(index));
+    }
+}
+
+#[test]
+fn a_taught_sound_gets_no_second_state() {
+    for settings in every_engine() {
+        let mut denoiser = taught(&[baby_cry(0)], &settings);
+        let input = with(dialogue(17.0), &baby_cry(1), &[SOUND_START_S, 8.5 + SOUND_START_S]);
+        assert_eq!(run(&mut denoiser, &input, &settings).changes, [], "{:?}", settings.engine);
     }
 }

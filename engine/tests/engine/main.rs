@@ -1,11 +1,15 @@
 //! The engine through its public API, on synthetic speech and noise.
 
+mod channels;
 mod classic;
+mod controls;
+mod frozen;
+mod hum;
 mod learn;
 mod rooms;
 mod scenes;
-mod sounds;
 mod states;
 mod stream;
-mod trended;
+mod support;
 mod voices;
+mod words;

@@ -2,7 +2,7 @@
 
 use hushmark_engine::{Denoiser, Edit, Room, RoomError, Settings};
 
-use crate::sounds::*;
+use crate::support::*;
 
 fn learned() -> Denoiser {
     let mut denoiser = mono();
@@ -28,8 +28,8 @@ fn a_room_knows_its_sound_from_the_first_second_at_any_rate() {
         for settings in every_engine() {
             let mut denoiser = Denoiser::new(rate_hz, 1).unwrap();
             denoiser.load_room(&room);
-            let Run { events, occurrences, .. } = run(&mut denoiser, &resampled(&input, RATE_HZ, rate_hz), &settings);
-            assert_eq!(events, [], "{rate_hz} Hz, {:?}", settings.engine);
+            let Run { changes, occurrences, .. } = run(&mut denoiser, &resampled(&input, RATE_HZ, rate_hz), &settings);
+            assert_eq!(changes, [], "{rate_hz} Hz, {:?}", settings.engine);
             let first = occurrences.first().filter(|first| first.start_s < 0.5).map(|first| first.name.as_str());
             assert_eq!(first, Some("\"Téléphone\" ☎"), "{rate_hz} Hz, {:?}: {occurrences:?}", settings.engine);
         }

@@ -2,15 +2,9 @@
 
 use hushmark_engine::{Denoiser, Settings};
 
-use crate::sounds::*;
+use crate::support::*;
 
 const PAUSE_S: std::ops::Range<f32> = 5.3..5.7;
-
-fn clean_stereo(left: Vec<f32>, right: Vec<f32>, settings: &Settings) -> [Vec<f32>; 2] {
-    let mut channels = [left, right];
-    Denoiser::new(RATE_HZ, 2).unwrap().process_clip(&mut channels, settings, |_| {});
-    channels
-}
 
 #[test]
 fn untouched_controls_clean_the_noise_and_keep_the_voice() {
@@ -18,7 +12,7 @@ fn untouched_controls_clean_the_noise_and_keep_the_voice() {
     for settings in every_engine() {
         let output = clean(&noisy, &settings);
         assert!(loss_db(&noisy, &output, &PAUSE_S) > 15.0, "{:?}", settings.engine);
-        assert!(fidelity_db(&voice, &output) > fidelity_db(&voice, &noisy) + 3.0, "{:?}", settings.engine);
+        assert!(snr_db(&voice, &output) > snr_db(&voice, &noisy) + 3.0, "{:?}", settings.engine);
     }
 }
 
@@ -37,31 +31,7 @@ fn speech_guard_trades_noise_for_voice() {
     let noisy = with(speech(5.0), &room_tone(1, 5.0, -26.0), &[0.0]);
     let [strict, gentle] =
         [0.0, 1.0].map(|speech_guard| clean(&noisy, &Settings { speech_guard, ..Settings::default() }));
-    assert!(level_db(&gentle) > level_db(&strict) + 0.5);
-}
-
-#[test]
-fn a_centred_voice_over_wide_noise_stays_centred() {
-    let voice = speech(6.0);
-    let [left, right] = [1, 2].map(|seed| with(voice.clone(), &room_tone(seed, 6.0, -44.0), &[0.0]));
-    for settings in every_engine() {
-        let [left, right] = clean_stereo(left.clone(), right.clone(), &settings);
-        assert!((level_db(&left) - level_db(&right)).abs() < 0.1);
-        assert!(loss_db(&voice, &left, &SENTENCES_S[1]).abs() < 1.0, "{:?}", settings.engine);
-    }
-}
-
-#[test]
-fn a_silent_channel_or_one_in_antiphase_changes_nothing() {
-    let noisy = dialogue(4.0);
-    let inverted = |sound: &[f32]| sound.iter().map(|sample| -sample).collect::<Vec<_>>();
-    for settings in every_engine() {
-        let alone = clean(&noisy, &settings);
-        let [left, right] = clean_stereo(noisy.clone(), silence(4.0), &settings);
-        assert!(fidelity_db(&alone, &left) > 40.0 && right == silence(4.0), "{:?}", settings.engine);
-        let [left, right] = clean_stereo(noisy.clone(), inverted(&noisy), &settings);
-        assert!(fidelity_db(&alone, &left) > 40.0 && right == inverted(&left), "{:?}", settings.engine);
-    }
+    assert!(level_dbfs(&gentle) > level_dbfs(&strict) + 0.5);
 }
 
 #[test]
@@ -72,7 +42,7 @@ fn upsampled_speech_does_as_well_as_at_its_own_rate() {
         let wide = narrow.each_ref().map(|sound| resampled(sound, narrow_hz, 48_000));
         for settings in every_engine() {
             let [own_db, upsampled_db] = [(narrow_hz, &narrow), (48_000, &wide)].map(|(rate_hz, [voice, noisy])| {
-                fidelity_db(voice, &run(&mut Denoiser::new(rate_hz, 1).unwrap(), noisy, &settings).output)
+                snr_db(voice, &run(&mut Denoiser::new(rate_hz, 1).unwrap(), noisy, &settings).output)
             });
             assert!(
                 (own_db - upsampled_db).abs() < 0.5,
@@ -165,7 +135,7 @@ fn a_far_louder_scene_is_cleaned_although_the_talk_goes_on() {
     let uncut = with(room_tone(3, 25.5, -38.0), &voice, &[0.0]);
     for settings in every_engine() {
         let [cut_db, uncut_db] =
-            [&cut, &uncut].map(|noisy| fidelity_db(span(&voice, &last_s), span(&clean(noisy, &settings), &last_s)));
+            [&cut, &uncut].map(|noisy| snr_db(span(&voice, &last_s), span(&clean(noisy, &settings), &last_s)));
         assert!(cut_db > uncut_db - 1.0, "{:?}: {cut_db}, {uncut_db}", settings.engine);
     }
 }

@@ -1,8 +1,8 @@
 //! The noise model's states: how they come, are followed, kept, pinned and remembered.
 
-use hushmark_engine::{AMBIENCE, Denoiser, Edit, EditError, Event, Room, SLOTS, Settings, StateId};
+use hushmark_engine::{AMBIENCE, Denoiser, Edit, EditError, Room, RoomChange, SLOTS, Settings, StateId};
 
-use crate::sounds::*;
+use crate::support::*;
 
 /// All in pauses of [`talk_then_pause`].
 const RINGS_S: [f32; 3] = [9.0, 12.0, 15.0];
@@ -17,7 +17,7 @@ fn ringing() -> Vec<f32> {
 
 /// One of many alarms that share no frequency.
 fn alarm(index: u8) -> Vec<f32> {
-    tones(&[700.0 * 1.32f32.powi(index.into())], 0.8, -22.0)
+    tones(&[700.0 * 1.32f64.powi(index.into())], 0.8, -22.0)
 }
 
 fn alarms(indices: impl IntoIterator<Item = u8>) -> Vec<f32> {
@@ -39,9 +39,9 @@ fn keeping(slot: usize) -> Settings {
 #[test]
 fn a_sound_under_speech_gets_one_state_and_a_row_each_time() {
     let starts_s = [3.2, 6.2, 9.5, 12.0, 15.0];
-    let Run { events, occurrences, .. } =
+    let Run { changes, occurrences, .. } =
         run(&mut mono(), &with(dialogue(17.0), &ring(), &starts_s), &Settings::default());
-    assert!(matches!(events[..], [(3.2..3.5, Event::Born { slot: 1, .. })]), "{events:?}");
+    assert!(matches!(changes[..], [(3.2..3.5, RoomChange::Born { slot: 1, .. })]), "{changes:?}");
     assert_eq!(occurrences.len(), starts_s.len(), "{occurrences:?}");
     for (occurrence, start_s) in occurrences.iter().zip(starts_s.map(f64::from)) {
         assert!((occurrence.start_s - start_s).abs() < 0.3 && (occurrence.end_s - start_s - 1.0).abs() < 0.3);
@@ -52,7 +52,7 @@ fn a_sound_under_speech_gets_one_state_and_a_row_each_time() {
 fn speech_alone_or_over_a_steady_room_makes_no_state() {
     for settings in every_engine() {
         for input in [speech(34.0), dialogue(34.0)] {
-            assert_eq!(run(&mut mono(), &input, &settings).events, [], "{:?}", settings.engine);
+            assert_eq!(run(&mut mono(), &input, &settings).changes, [], "{:?}", settings.engine);
         }
     }
 }
@@ -60,15 +60,15 @@ fn speech_alone_or_over_a_steady_room_makes_no_state() {
 #[test]
 fn every_engine_makes_states_unless_frozen() {
     for settings in every_engine() {
-        let events = run(&mut mono(), &ringing(), &settings).events;
-        assert!(matches!(events[..], [(_, Event::Born { .. })]), "{:?}: {events:?}", settings.engine);
-        assert_eq!(run(&mut mono(), &ringing(), &Settings { freeze: true, ..settings }).events, []);
+        let changes = run(&mut mono(), &ringing(), &settings).changes;
+        assert!(matches!(changes[..], [(_, RoomChange::Born { .. })]), "{:?}: {changes:?}", settings.engine);
+        assert_eq!(run(&mut mono(), &ringing(), &Settings { freeze: true, ..settings }).changes, []);
     }
 }
 
 #[test]
 fn more_novelty_takes_more_evidence() {
-    let birth_s = |novelty| run(&mut mono(), &alarms([2]), &Settings { novelty, ..Settings::default() }).events[0].0;
+    let birth_s = |novelty| run(&mut mono(), &alarms([2]), &Settings { novelty, ..Settings::default() }).changes[0].0;
     assert!(birth_s(1.0) < birth_s(5.0));
 }
 
@@ -135,9 +135,9 @@ fn a_displaced_state_comes_back_with_its_name() {
     let first = id_in(&denoiser, 1);
     denoiser.edit(Edit::rename(first, "doorbell")).unwrap();
 
-    let events = run(&mut denoiser, &alarms([7, 0]), &Settings::default()).events;
-    assert_eq!(events[0].1, Event::Displaced { slot: 1, id: first }, "{events:?}");
-    let Some(&(_, Event::Recalled { slot, id })) = events.last() else { panic!("{events:?}") };
+    let changes = run(&mut denoiser, &alarms([7, 0]), &Settings::default()).changes;
+    assert_eq!(changes[0].1, RoomChange::Displaced { slot: 1, id: first }, "{changes:?}");
+    let Some(&(_, RoomChange::Recalled { slot, id })) = changes.last() else { panic!("{changes:?}") };
     assert_eq!((id, denoiser.room().state(slot).unwrap().name().as_str()), (first, "doorbell"));
 }
 
@@ -149,8 +149,8 @@ fn with_every_slot_pinned_nothing_is_created_or_moved() {
         denoiser.edit(Edit::Lock(id_in(&denoiser, slot))).unwrap();
     }
     let before = denoiser.room().clone();
-    let events = run(&mut denoiser, &alarms([7, 3]), &Settings::default()).events;
-    assert!(!events.is_empty() && events.iter().all(|(_, event)| *event == Event::Full), "{events:?}");
+    let changes = run(&mut denoiser, &alarms([7, 3]), &Settings::default()).changes;
+    assert!(!changes.is_empty() && changes.iter().all(|(_, change)| *change == RoomChange::Full), "{changes:?}");
     assert!(denoiser.room().is_full());
     assert!((1..SLOTS).all(|slot| id_in(&denoiser, slot) == before.state(slot).unwrap().id()));
     assert!(denoiser.room().state(4).unwrap().spectrum() == before.state(4).unwrap().spectrum());
@@ -161,8 +161,8 @@ fn a_slot_forgotten_with_its_keep_up_takes_no_other_sound() {
     let mut denoiser = mono();
     run(&mut denoiser, &alarms([0]), &keeping(1));
     denoiser.edit(Edit::Forget(id_in(&denoiser, 1))).unwrap();
-    let events = run(&mut denoiser, &alarms([4]), &keeping(1)).events;
-    assert!(matches!(events[..], [(_, Event::Born { slot: 2, .. })]), "{events:?}");
+    let changes = run(&mut denoiser, &alarms([4]), &keeping(1)).changes;
+    assert!(matches!(changes[..], [(_, RoomChange::Born { slot: 2, .. })]), "{changes:?}");
 }
 
 #[test]
@@ -178,18 +178,18 @@ fn a_merged_state_follows_both_sounds() {
     assert_eq!(denoiser.edit(Edit::Forget(from)), Err(EditError::Gone));
 
     denoiser.load_room(&Room::from_json(&denoiser.room().to_json()).unwrap());
-    let Run { events, occurrences, .. } = run(&mut denoiser, &alarms([2, 5]), &Settings::default());
-    assert_eq!(events, []);
+    let Run { changes, occurrences, .. } = run(&mut denoiser, &alarms([2, 5]), &Settings::default());
+    assert_eq!(changes, []);
     assert_eq!(occurrences.iter().map(|occurrence| occurrence.id).collect::<Vec<_>>(), [into, into]);
 }
 
 #[test]
 fn a_sound_that_stays_becomes_the_ambience() {
     let mut denoiser = mono();
-    let events =
+    let changes =
         run(&mut denoiser, &with(talk_then_pause(20.0), &white_noise(3, 11.0, -26.0), &[9.0]), &Settings::default())
-            .events;
-    assert!(matches!(events[..], [(_, Event::Born { .. }), (_, Event::Settled { .. })]), "{events:?}");
+            .changes;
+    assert!(matches!(changes[..], [(_, RoomChange::Born { .. }), (_, RoomChange::Settled { .. })]), "{changes:?}");
     assert!((denoiser.room().ambience().level_dbfs() - 3.0 + 26.0).abs() < 2.0);
 }
 
@@ -197,7 +197,7 @@ fn a_sound_that_stays_becomes_the_ambience() {
 fn a_cut_to_a_quieter_scene_makes_no_state() {
     let input = with([white_noise(1, 4.0, -30.0), white_noise(2, 8.0, -55.0)].concat(), &speech(8.0), &[4.0]);
     for settings in every_engine() {
-        assert_eq!(run(&mut mono(), &input, &settings).events, [], "{:?}", settings.engine);
+        assert_eq!(run(&mut mono(), &input, &settings).changes, [], "{:?}", settings.engine);
     }
 }
 

@@ -1,8 +1,8 @@
 //! What every engine promises of the stream of samples, whatever is in it.
 
-use hushmark_engine::{Denoiser, Engine, Error, Settings};
+use hushmark_engine::{Denoiser, Error, Settings};
 
-use crate::sounds::*;
+use crate::support::*;
 
 #[test]
 fn reduction_0_is_an_exact_delay_at_every_rate() {
@@ -54,33 +54,9 @@ fn output_plus_listen_is_the_input_and_bypass_is_the_input() {
     let input = with(dialogue(3.0), &ring(), &[1.5]);
     for settings in every_engine() {
         let removed = clean(&input, &Settings { listen: true, ..settings });
-        assert!(fidelity_db(&input, &with(clean(&input, &settings), &removed, &[0.0])) > 110.0);
+        assert!(snr_db(&input, &with(clean(&input, &settings), &removed, &[0.0])) > 110.0);
         assert!(clean(&input, &Settings { bypass: true, listen: true, ..settings }) == input);
     }
-}
-
-/// A click has power at all frequencies, and the input has none over 200 Hz.
-#[test]
-fn no_control_clicks() {
-    let input = tones(&[110.0], 6.0, -20.0);
-    let steepest_bend = |sound: &[f32]| sound.windows(3).map(|x| (x[0] - 2.0 * x[1] + x[2]).abs()).fold(0.0, f32::max);
-    let (mut denoiser, mut output, mut random) = (mono(), input.clone(), fastrand::Rng::with_seed(2));
-    for block in output.chunks_mut(1_000) {
-        let settings = Settings {
-            engine: random.choice(Engine::ALL).unwrap(),
-            reduction_db: 48.0 * random.f32(),
-            speech_guard: random.f32(),
-            keep: std::array::from_fn(|_| random.f32()),
-            listen: random.bool(),
-            bypass: random.u8(..4) == 0,
-            solo: random.choice([None, None, Some(0), Some(1), Some(99)]).unwrap(),
-            ..Settings::default()
-        };
-        denoiser.process(&mut [block], &settings);
-    }
-    let hard_switch = input.iter().copied().fold(0.0, f32::max);
-    let bend = steepest_bend(span(&output, &(0.2..5.9)));
-    assert!(bend < 0.02 * hard_switch, "{bend}");
 }
 
 #[test]
@@ -100,16 +76,16 @@ fn speech_resumes_at_once_after_a_minute_of_zeros_denormals_or_dither() {
     let resumed_s = 68.5..70.6;
     for settings in every_engine() {
         let unbroken = clean(&noisy.repeat(2), &settings);
-        let wanted_db = fidelity_db(span(&voice, &(0.0..2.1)), span(&unbroken, &(8.5..10.6)));
+        let wanted_db = snr_db(span(&voice, &(0.0..2.1)), span(&unbroken, &(8.5..10.6)));
         for (kind, gap) in [
             ("zeros", silence(60.0)),
             ("denormals", vec![1e-40; samples(60.0)]),
             ("dither", white_noise(3, 60.0, -96.0)),
         ] {
             let output = clean(&[&noisy[..], &gap, &noisy].concat(), &settings);
-            let got_db = fidelity_db(span(&voice, &(0.0..2.1)), span(&output, &resumed_s));
+            let got_db = snr_db(span(&voice, &(0.0..2.1)), span(&output, &resumed_s));
             assert!(got_db > wanted_db - 1.0, "{kind}, {:?}: {got_db} for {wanted_db}", settings.engine);
-            let pause_loss_db = level_db(span(&noisy, &(0.05..0.25))) - level_db(span(&output, &(68.55..68.75)));
+            let pause_loss_db = level_dbfs(span(&noisy, &(0.05..0.25))) - level_dbfs(span(&output, &(68.55..68.75)));
             assert!(pause_loss_db > 12.0, "{kind}, {:?}: {pause_loss_db}", settings.engine);
             assert!(kind == "dither" || span(&output, &(8.6..68.4)).iter().all(|&sample| sample == 0.0));
         }
@@ -127,7 +103,7 @@ fn one_damaged_sample_is_forgotten_within_a_second() {
             damaged[samples(4.0)] = damage;
             let output = run(&mut denoiser, &damaged, &settings).output;
             assert!(output.iter().all(|sample| sample.is_finite()));
-            assert!(fidelity_db(span(&sound, &(5.0..8.5)), span(&output, &(5.0..8.5))) > 25.0, "{:?}", settings.engine);
+            assert!(snr_db(span(&sound, &(5.0..8.5)), span(&output, &(5.0..8.5))) > 25.0, "{:?}", settings.engine);
             assert_eq!(denoiser.room().states().count(), sound_denoiser.room().states().count());
         }
     }
@@ -141,7 +117,7 @@ fn the_result_scales_with_the_input() {
         let output = clean(&input, &settings);
         for gain_db in [-40.0, 12.0 - peak_dbfs] {
             let rescaled = scaled(&clean(&scaled(&input, gain_db), &settings), -gain_db);
-            let got_db = fidelity_db(&output, &rescaled);
+            let got_db = snr_db(&output, &rescaled);
             assert!(got_db > 40.0, "{gain_db} dB, {:?}: {got_db}", settings.engine);
         }
     }
@@ -156,7 +132,11 @@ fn the_tail_holds_a_word_that_ends_on_the_last_sample() {
         let mut output = [input.clone(), silence(1.0)].concat();
         denoiser.process(&mut [&mut output], &settings);
         let ending = input.len() - latency..input.len();
-        assert!(level_db(&output[input.len()..][..latency]) > level_db(&input[ending]) - 3.0, "{:?}", settings.engine);
+        assert!(
+            level_dbfs(&output[input.len()..][..latency]) > level_dbfs(&input[ending]) - 3.0,
+            "{:?}",
+            settings.engine
+        );
         assert!(output[input.len() + tail..].iter().all(|&sample| sample == 0.0));
     }
 }

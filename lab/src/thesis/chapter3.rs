@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use hushmark_engine::{HOP_S, NoiseHmm, power_to_dbfs};
+use hushmark_engine::lab::NoiseHmm;
+use hushmark_engine::{HOP_S, power_to_dbfs};
 
 use super::comparison::{Method, compare};
 use super::corpus::{Corpus, Noise};
-use super::{RATE_HZ, STATE_COUNTS, stft};
+use super::{RATE_HZ, STATE_COUNTS, stft, under_speech};
 use crate::baselines::{gerkmann_hendriks, minimum_statistics, recursive_average};
 use crate::measures::cosh_distance;
 use crate::picture::{self, Panel};
@@ -40,9 +41,7 @@ pub fn frozen_hmm(states: usize) -> Method {
             hmm.push(power);
         }
         hmm.start();
-        let mut path = vec![0; powers.len()];
-        hmm.decode_under_speech(powers, &mut path);
-        path.into_iter().map(|state| hmm.mean(state).to_vec()).collect()
+        under_speech::decode(&hmm, powers).into_iter().map(|state| hmm.mean(state).to_vec()).collect()
     })
 }
 

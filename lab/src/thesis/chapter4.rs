@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use hushmark_engine::{AMBIENCE, Denoiser, Edit, Engine, Event, HOP_S, SLOTS, Settings, State};
+use hushmark_engine::{AMBIENCE, Denoiser, Edit, Engine, HOP_S, RoomChange, SLOTS, Settings, State};
 
 use super::comparison::{Method, compare};
 use super::corpus::{Corpus, Scene};
@@ -71,7 +71,10 @@ fn track(noisy: &[f32], states: usize) -> Tracking {
     let mut tracking = Tracking::default();
     for block in samples.chunks_mut(stft.hop_samples()) {
         denoiser.process_watched(&mut [block], &settings, |frame| {
-            let born = frame.events.iter().any(|event| matches!(event, Event::Born { .. } | Event::Recalled { .. }));
+            let born = frame
+                .changes
+                .iter()
+                .any(|change| matches!(change, RoomChange::Born { .. } | RoomChange::Recalled { .. }));
             tracking.births_s.extend(born.then_some(frame.time_s as f32));
             tracking.estimate.push(frame.noise[..stft.bins()].to_vec());
             tracking.z.push(frame.z);

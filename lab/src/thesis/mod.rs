@@ -4,6 +4,7 @@ pub mod chapter3;
 mod chapter4;
 pub mod comparison;
 pub mod corpus;
+pub mod under_speech;
 
 use std::path::PathBuf;
 

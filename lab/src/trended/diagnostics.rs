@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use hushmark_engine::trended::{MAX_ORDER, Shape};
+use hushmark_engine::lab::trended::{MAX_ORDER, Topology};
 
 use super::corpus::{RATE_HZ, SHORTEST_EXCERPT_S, samples_in};
 use super::scene::{self, BINS, FRAME_SAMPLES, Mixture, Noise, NoiseHmm};
@@ -28,11 +28,11 @@ struct Fit {
 }
 
 /// AMMSE (3.2): in each frame, the one Wiener filter that lies on the Viterbi path.
-fn fit(shape: Shape, mixture: &Mixture, noise: &NoiseHmm<1>) -> Fit {
-    let model = scene::train(shape, &[scene::magnitudes(mixture.clean)]);
+fn fit(topology: Topology, mixture: &Mixture, noise: &NoiseHmm<1>) -> Fit {
+    let model = scene::train(topology, &[scene::magnitudes(mixture.clean)]);
     let observation = noise.observe(mixture);
     let frames = observation.frames(&model);
-    let path = viterbi::search(&frames, &noise.transitions, hushmark_engine::trended::Pruning::NONE);
+    let path = viterbi::search(&frames, &noise.transitions, hushmark_engine::lab::trended::Pruning::NONE);
     let filters = frames.iter().zip(&path.steps).map(|(frame, step)| frame.wiener_filter(&step.stay, step.noise));
     let trend: Vec<_> = path.steps.iter().map(|step| *model.mean(step.stay.component, step.stay.age)).collect();
     let replacements = trend.iter().zip(&observation.magnitudes).map(|(y, z)| std::array::from_fn(|k| y[k] / z[k]));
@@ -64,8 +64,10 @@ pub fn run(excerpts: &[Vec<f32>], picture: &Path) -> Result<Table> {
     let mix = |(excerpt, seed)| Mixture::new(utterance(excerpt), Noise::White, INPUT_SNR_DB, seed);
     let mixtures: Vec<_> = excerpts.iter().map(Vec::as_slice).zip(0..).map(mix).collect();
     let shapes = scene::compared_shapes(STATES, COMPONENTS);
-    let fits: Vec<Vec<Fit>> =
-        shapes.iter().map(|&(_, shape)| mixtures.iter().map(|mixture| fit(shape, mixture, &noise)).collect()).collect();
+    let fits: Vec<Vec<Fit>> = shapes
+        .iter()
+        .map(|&(_, topology)| mixtures.iter().map(|mixture| fit(topology, mixture, &noise)).collect())
+        .collect();
     draw(picture, &mixtures[0], std::array::from_fn(|order| &fits[order][0]))?;
 
     let mut table = Table::new("", shapes.iter().map(|(name, _)| name.as_str()).chain(["Clean data"]));

@@ -1,7 +1,7 @@
 //! Tables 4 and 5 (4.3): the MMSE method on speakers outside its training, and the shipped engine beside it.
 
 use anyhow::Result;
-use hushmark_engine::trended::{Pruning, Trellis, TrendedHmm};
+use hushmark_engine::lab::trended::{Pruning, Trellis, TrendedHmm};
 use hushmark_engine::{Denoiser, Engine, Settings};
 use rayon::prelude::*;
 

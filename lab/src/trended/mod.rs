@@ -1,6 +1,6 @@
 //! Sameti and Deng's nonstationary-state HMM: its training, and the paper's experiments.
 //!
-//! The model and the recursion are the engine's own, from [`hushmark_engine::trended`].
+//! The model and the recursion are the engine's own, from [`hushmark_engine::lab::trended`].
 
 mod corpus;
 mod diagnostics;

@@ -1,6 +1,6 @@
 //! The regression step: the likeliest model for a given segmentation.
 
-use hushmark_engine::trended::{Component, MAX_ORDER, Shape, Stay, TrendedHmm};
+use hushmark_engine::lab::trended::{Component, MAX_ORDER, Stay, Topology, TrendedHmm};
 
 /// No transition or component is ever ruled out: each keeps this share of an even chance.
 const LEAST_CHANCE_SHARE: f64 = 0.01;
@@ -19,7 +19,7 @@ struct Moments<const K: usize> {
 
 /// All that the regression needs of a segmented corpus.
 pub struct Statistics<const K: usize> {
-    shape: Shape,
+    topology: Topology,
     transitions: Vec<f64>,
     entries: Vec<f64>,
     /// By component, then age.
@@ -27,26 +27,26 @@ pub struct Statistics<const K: usize> {
 }
 
 impl<const K: usize> Statistics<K> {
-    pub fn new(shape: Shape) -> Self {
+    pub fn new(topology: Topology) -> Self {
         let none = Moments { frames: 0.0, sum: [0.0; K], sum_of_squares: [0.0; K] };
         Self {
-            shape,
-            transitions: vec![0.0; shape.states * shape.states],
-            entries: vec![0.0; shape.components()],
-            moments: vec![vec![none; shape.trend_frames]; shape.components()],
+            topology,
+            transitions: vec![0.0; topology.states * topology.states],
+            entries: vec![0.0; topology.components()],
+            moments: vec![vec![none; topology.trend_frames]; topology.components()],
         }
     }
 
     /// Counts one utterance along its path.
     pub fn add(&mut self, frames: &[[f32; K]], path: &[Stay]) {
-        let shape = self.shape;
+        let topology = self.topology;
         for pair in path.windows(2) {
-            self.transitions[shape.state_of(pair[0].component) * shape.states + shape.state_of(pair[1].component)] +=
-                1.0;
+            self.transitions
+                [topology.state_of(pair[0].component) * topology.states + topology.state_of(pair[1].component)] += 1.0;
         }
         for (frame, stay) in frames.iter().zip(path) {
             self.entries[stay.component] += f64::from(stay.age == 0);
-            let moments = &mut self.moments[stay.component][stay.age.min(shape.trend_frames - 1)];
+            let moments = &mut self.moments[stay.component][stay.age.min(topology.trend_frames - 1)];
             moments.frames += 1.0;
             for (k, magnitude) in frame.iter().enumerate() {
                 let value = f64::from(magnitude / stay.level);
@@ -61,18 +61,22 @@ impl<const K: usize> Statistics<K> {
     /// The ridge and the stop at zero take a trend off the least-squares optimum, so any magnitude that `previous`
     /// fits better keeps its old polynomial. The likelihood then cannot fall.
     pub fn estimate(&self, previous: Option<&TrendedHmm<K>>, least_variance: &[f32; K]) -> TrendedHmm<K> {
-        let shape = self.shape;
-        let weights = self.entries.chunks(shape.components_per_state).flat_map(chances);
+        let topology = self.topology;
+        let weights = self.entries.chunks(topology.components_per_state).flat_map(chances);
         let components = weights.zip(&self.moments).enumerate().map(|(index, (weight, moments))| {
-            let mut component = Component { weight, coefficients: regress(&shape, moments), variance: [0.0; K] };
-            component.variance = residual(&shape, &component, moments);
+            let mut component = Component { weight, coefficients: regress(&topology, moments), variance: [0.0; K] };
+            component.variance = residual(&topology, &component, moments);
             if let Some(old) = previous.map(|model| &model.components()[index]) {
-                keep_better(&mut component, old, residual(&shape, old, moments));
+                keep_better(&mut component, old, residual(&topology, old, moments));
             }
             component.variance = std::array::from_fn(|k| component.variance[k].max(least_variance[k]));
             component
         });
-        TrendedHmm::new(shape, self.transitions.chunks(shape.states).flat_map(chances).collect(), components.collect())
+        TrendedHmm::new(
+            topology,
+            self.transitions.chunks(topology.states).flat_map(chances).collect(),
+            components.collect(),
+        )
     }
 }
 
@@ -101,12 +105,12 @@ fn chances(counts: &[f64]) -> Vec<f32> {
 }
 
 /// Least-squares Legendre coefficients, from the normal equations.
-fn regress<const K: usize>(shape: &Shape, moments: &[Moments<K>]) -> Vec<[f32; K]> {
-    let terms = shape.order + 1;
+fn regress<const K: usize>(topology: &Topology, moments: &[Moments<K>]) -> Vec<[f32; K]> {
+    let terms = topology.order + 1;
     let mut gram = [Terms::default(); MAX_ORDER + 1];
     let mut sides = vec![[0.0; K]; terms];
     for (age, moments) in moments.iter().enumerate() {
-        let legendre = shape.legendre(age);
+        let legendre = topology.legendre(age);
         for row in 0..terms {
             add_scaled(&mut gram[row], &legendre, moments.frames * legendre[row]);
             add_scaled(&mut sides[row], &moments.sum, legendre[row]);
@@ -132,10 +136,10 @@ fn add_scaled(sums: &mut [f64], values: &[f64], factor: f64) {
 }
 
 /// The mean squared distance of the frames from the component's trend.
-fn residual<const K: usize>(shape: &Shape, component: &Component<K>, moments: &[Moments<K>]) -> [f32; K] {
+fn residual<const K: usize>(topology: &Topology, component: &Component<K>, moments: &[Moments<K>]) -> [f32; K] {
     let mut squares = [0.0; K];
     for (age, moments) in moments.iter().enumerate() {
-        for (k, mean) in component.trend(shape, age).map(f64::from).into_iter().enumerate() {
+        for (k, mean) in component.trend(topology, age).map(f64::from).into_iter().enumerate() {
             squares[k] += moments.sum_of_squares[k] - mean * (2.0 * moments.sum[k] - moments.frames * mean);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use hushmark_engine::trended::{Draw, Gaussian, MAX_ORDER, NoisyFrame, Pruning, Scoring, Shape, TrendedHmm};
+use hushmark_engine::lab::trended::{Draw, Gaussian, MAX_ORDER, NoisyFrame, Pruning, Scoring, Topology, TrendedHmm};
 
 use super::corpus::{RATE_HZ, samples_in};
 use super::training::{Recipe, Training, Utterance};
@@ -87,20 +87,20 @@ pub fn magnitudes(samples: &[f32]) -> Utterance<BINS> {
 }
 
 /// The speech models to compare, with their names: each order in turn, then one state with as many Gaussians.
-pub fn compared_shapes(states: usize, components_per_state: usize) -> Vec<(String, Shape)> {
+pub fn compared_shapes(states: usize, components_per_state: usize) -> Vec<(String, Topology)> {
     let trended =
-        |order| Shape { states, components_per_state, order, trend_frames: TREND_FRAMES, draw: Draw::PerStay };
+        |order| Topology { states, components_per_state, order, trend_frames: TREND_FRAMES, draw: Draw::PerStay };
     let mixture = ("One state".to_owned(), stationary(1, states * components_per_state));
     (0..=MAX_ORDER).map(|order| (format!("Order {order}"), trended(order))).chain([mixture]).collect()
 }
 
 /// An ordinary mixture HMM.
-fn stationary(states: usize, components_per_state: usize) -> Shape {
-    Shape { states, components_per_state, order: 0, trend_frames: 1, draw: Draw::PerFrame }
+fn stationary(states: usize, components_per_state: usize) -> Topology {
+    Topology { states, components_per_state, order: 0, trend_frames: 1, draw: Draw::PerFrame }
 }
 
-pub fn train(shape: Shape, corpus: &[Utterance<BINS>]) -> TrendedHmm<BINS> {
-    let recipe = Recipe { shape, scoring: Scoring::PAPER, pruning: PRUNING, least_variance: [LEAST_VARIANCE; BINS] };
+pub fn train(topology: Topology, corpus: &[Utterance<BINS>]) -> TrendedHmm<BINS> {
+    let recipe = Recipe { topology, scoring: Scoring::PAPER, pruning: PRUNING, least_variance: [LEAST_VARIANCE; BINS] };
     Training::new(recipe, corpus).run(ITERATIONS)
 }
 
@@ -114,10 +114,10 @@ pub struct NoiseHmm<const N: usize> {
 impl<const N: usize> NoiseHmm<N> {
     /// Trains `states` states, which share the `N` components, on other noise of the same kind.
     pub fn train(noise: Noise, states: usize) -> Self {
-        let shape = stationary(states, N / states);
-        let model = train(shape, &[magnitudes(&noise.samples(samples_in(NOISE_LESSON_S), u64::MAX))]);
+        let topology = stationary(states, N / states);
+        let model = train(topology, &[magnitudes(&noise.samples(samples_in(NOISE_LESSON_S), u64::MAX))]);
         let transition = |from: usize, to: usize| {
-            model.transitions_from(shape.state_of(from))[shape.state_of(to)] * model.components()[to].weight
+            model.transitions_from(topology.state_of(from))[topology.state_of(to)] * model.components()[to].weight
         };
         let state = |index| Gaussian { mean: *model.mean(index, 0), variance: model.components()[index].variance };
         Self {

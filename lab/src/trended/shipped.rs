@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use hushmark_engine::trended::shipped::{self, BANDS};
-use hushmark_engine::trended::{Draw, MAX_ORDER, Shape};
+use hushmark_engine::lab::trended::shipped;
+use hushmark_engine::lab::trended::{BANDS, Draw, MAX_ORDER, TRIANGLES, Topology, TrendedHmm};
 use hushmark_engine::{BINS, HOP_S};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -61,20 +61,20 @@ pub fn train(options: &Options) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(1);
     let corpus: Vec<_> = excerpts.iter().map(|excerpt| magnitudes(excerpt, &mut random)).collect();
 
-    let shape = Shape {
+    let topology = Topology {
         states: options.states.into(),
         components_per_state: options.components.into(),
         order: options.order.into(),
         trend_frames: shipped::TREND_FRAMES,
         draw: Draw::PerStay,
     };
-    let [found_s, needed_s] = [corpus.iter().map(Vec::len).sum(), LEAST_FRAMES_PER_COMPONENT * shape.components()]
+    let [found_s, needed_s] = [corpus.iter().map(Vec::len).sum(), LEAST_FRAMES_PER_COMPONENT * topology.components()]
         .map(|frames: usize| frames as f32 * HOP_S);
     ensure!(found_s >= needed_s, "{found_s:.0} s of speech are too few: a model of this size needs {needed_s:.0} s");
 
     progress.set_message("quantising");
     let least_variance = [LEAST_VARIANCE; BANDS];
-    let recipe = Recipe { shape, scoring: shipped::SCORING, pruning: shipped::PRUNING, least_variance };
+    let recipe = Recipe { topology, scoring: shipped::SCORING, pruning: shipped::PRUNING, least_variance };
     let mut training = Training::new(recipe, &corpus);
     for _ in 0..options.iterations {
         progress.set_message(format!("log likelihood per frame {:.3}", training.iterate()));
@@ -82,8 +82,7 @@ pub fn train(options: &Options) -> Result<()> {
     }
     progress.finish_and_clear();
     let path = options.output.display();
-    std::fs::write(&options.output, shipped::encode(training.model()))
-        .with_context(|| format!("cannot write {path}"))?;
+    std::fs::write(&options.output, encode(training.model())).with_context(|| format!("cannot write {path}"))?;
     println!("Wrote {path}, from {found_s:.0} s of speech: {}", progress.message());
     Ok(())
 }
@@ -92,7 +91,7 @@ pub fn train(options: &Options) -> Result<()> {
 fn magnitudes(samples: &[f32], random: &mut fastrand::Rng) -> Utterance<BANDS> {
     let pool = |mut power: Vec<f32>| {
         power.resize(BINS, 0.0);
-        shipped::band_powers(&power.try_into().expect("it was resized"))
+        TRIANGLES.pool(&power.try_into().expect("it was resized"))
     };
     let powers: Vec<_> = Stft::new(2 * samples_in(HOP_S)).powers(samples).map(pool).collect();
     let hiss: [f32; BANDS] = array::from_fn(|band| {
@@ -112,4 +111,40 @@ fn magnitudes(samples: &[f32], random: &mut fastrand::Rng) -> Utterance<BANDS> {
         colour[band] * speech_share.powi(2) * power.sqrt()
     };
     powers.iter().map(|frame| array::from_fn(|band| magnitude(frame[band], band))).collect()
+}
+
+/// The safetensors file of a model whose trends span [`shipped::TREND_FRAMES`].
+fn encode(model: &TrendedHmm<BANDS>) -> Vec<u8> {
+    let Topology { states, components_per_state, order, .. } = *model.topology();
+    let components = || model.components().iter();
+    let tensors: [(_, _, Vec<f32>); 4] = [
+        (
+            "transitions",
+            vec![states, states],
+            (0..states).flat_map(|from| model.transitions_from(from)).copied().collect(),
+        ),
+        ("weights", vec![states, components_per_state], components().map(|component| component.weight).collect()),
+        (
+            "coefficients",
+            vec![states, components_per_state, order + 1, BANDS],
+            components().flat_map(|component| component.coefficients.concat()).collect(),
+        ),
+        (
+            "variances",
+            vec![states, components_per_state, BANDS],
+            components().flat_map(|component| component.variance).collect(),
+        ),
+    ];
+    crate::tensors::tensor_file(tensors.iter().map(|(name, shape, values)| (*name, shape.clone(), &values[..])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_model_is_trended_and_survives_its_file() {
+        assert!(shipped::MODEL.topology().order >= 1);
+        assert_eq!(shipped::decode(&encode(&shipped::MODEL)), *shipped::MODEL);
+    }
 }

@@ -1,6 +1,6 @@
 //! Training (2.4): vector quantisation, then Viterbi segmentation and polynomial regression in turn.
 
-use hushmark_engine::trended::{Draw, Gaussian, NoisyFrame, Pruning, Scoring, Shape, Stay, TrendedHmm};
+use hushmark_engine::lab::trended::{Draw, Gaussian, NoisyFrame, Pruning, Scoring, Stay, Topology, TrendedHmm};
 use rayon::prelude::*;
 
 use super::regression::Statistics;
@@ -17,7 +17,7 @@ pub type Utterance<const K: usize> = Vec<[f32; K]>;
 /// What to train, and how.
 #[derive(Clone, Copy)]
 pub struct Recipe<const K: usize> {
-    pub shape: Shape,
+    pub topology: Topology,
     pub scoring: Scoring,
     pub pruning: Pruning,
     /// No variance falls under this, and magnitudes under its root look alike to the quantiser.
@@ -36,9 +36,9 @@ impl<'a, const K: usize> Training<'a, K> {
     /// Starts from a vector quantisation of the frames: first into states, then each state into components.
     pub fn new(recipe: Recipe<K>, corpus: &'a [Utterance<K>]) -> Self {
         let mut components = quantise(&recipe, corpus).into_iter();
-        let mut path = |frames| link(&recipe.shape, components.by_ref().take(frames));
+        let mut path = |frames| link(&recipe.topology, components.by_ref().take(frames));
         let paths: Vec<_> = corpus.iter().map(|utterance| path(utterance.len())).collect();
-        let model = statistics(recipe.shape, corpus, &paths).estimate(None, &recipe.least_variance);
+        let model = statistics(recipe.topology, corpus, &paths).estimate(None, &recipe.least_variance);
         Self { recipe, corpus, paths, model }
     }
 
@@ -46,7 +46,7 @@ impl<'a, const K: usize> Training<'a, K> {
     pub fn iterate(&mut self) -> f64 {
         let pairs = || self.corpus.par_iter().zip(&self.paths);
         self.paths = pairs().map(|(utterance, path)| self.segment(utterance, path)).collect();
-        let statistics = statistics(self.recipe.shape, self.corpus, &self.paths);
+        let statistics = statistics(self.recipe.topology, self.corpus, &self.paths);
         self.model = statistics.estimate(Some(&self.model), &self.recipe.least_variance);
 
         let pairs = self.corpus.iter().zip(&self.paths);
@@ -82,8 +82,8 @@ impl<'a, const K: usize> Training<'a, K> {
     }
 }
 
-fn statistics<const K: usize>(shape: Shape, corpus: &[Utterance<K>], paths: &[Vec<Stay>]) -> Statistics<K> {
-    let mut statistics = Statistics::new(shape);
+fn statistics<const K: usize>(topology: Topology, corpus: &[Utterance<K>], paths: &[Vec<Stay>]) -> Statistics<K> {
+    let mut statistics = Statistics::new(topology);
     corpus.iter().zip(paths).for_each(|(utterance, path)| statistics.add(utterance, path));
     statistics
 }
@@ -91,17 +91,17 @@ fn statistics<const K: usize>(shape: Shape, corpus: &[Utterance<K>], paths: &[Ve
 /// The joint log likelihood of clean frames and a path through them: (14), (15) and (18).
 fn log_likelihood<const K: usize>(frames: &[NoisyFrame<K>], path: &[Stay]) -> f64 {
     let model = frames[0].model;
-    let state = |stay: &Stay| model.shape().state_of(stay.component);
+    let state = |stay: &Stay| model.topology().state_of(stay.component);
     let transitions = path.windows(2).map(|pair| model.transitions_from(state(&pair[0]))[state(&pair[1])].ln());
     let entries = path.iter().filter(|stay| stay.age == 0).map(|stay| model.components()[stay.component].weight.ln());
     let densities =
         frames.iter().zip(path).map(|(frame, stay)| frame.level_log_prior(stay) + frame.log_density(stay, 0));
-    transitions.chain(entries).chain(densities).map(f64::from).sum::<f64>() - (model.shape().states as f64).ln()
+    transitions.chain(entries).chain(densities).map(f64::from).sum::<f64>() - (model.topology().states as f64).ln()
 }
 
 /// Each frame's component, by k-means on log magnitudes.
 fn quantise<const K: usize>(recipe: &Recipe<K>, corpus: &[Utterance<K>]) -> Vec<usize> {
-    let Shape { states, components_per_state, .. } = recipe.shape;
+    let Topology { states, components_per_state, .. } = recipe.topology;
     let logarithm = |frame: &[f32; K]| std::array::from_fn(|k| (frame[k].powi(2) + recipe.least_variance[k]).ln());
     let points: Vec<[f32; K]> = corpus.iter().flatten().map(logarithm).collect();
     let sample: Vec<_> = points.iter().step_by(points.len().div_ceil(QUANTISED_FRAMES)).collect();
@@ -120,11 +120,12 @@ fn quantise<const K: usize>(recipe: &Recipe<K>, corpus: &[Utterance<K>]) -> Vec<
 }
 
 /// Makes a path of each frame's component. Where a stay draws but once, it keeps that of its first frame.
-fn link(shape: &Shape, components: impl Iterator<Item = usize>) -> Vec<Stay> {
+fn link(topology: &Topology, components: impl Iterator<Item = usize>) -> Vec<Stay> {
     let mut path: Vec<Stay> = Vec::new();
     for component in components {
-        let stays =
-            |last: &&Stay| shape.draw == Draw::PerStay && shape.state_of(last.component) == shape.state_of(component);
+        let stays = |last: &&Stay| {
+            topology.draw == Draw::PerStay && topology.state_of(last.component) == topology.state_of(component)
+        };
         let continued = path.last().filter(stays).map(|last| Stay { age: last.age + 1, ..*last });
         path.push(continued.unwrap_or(Stay { component, age: 0, level: 1.0 }));
     }
@@ -133,12 +134,13 @@ fn link(shape: &Shape, components: impl Iterator<Item = usize>) -> Vec<Stay> {
 
 #[cfg(test)]
 mod tests {
-    use hushmark_engine::trended::{Addition, Component};
+    use hushmark_engine::lab::trended::{Addition, Component};
 
     use super::super::scene::normal;
     use super::*;
 
-    const SHAPE: Shape = Shape { states: 3, components_per_state: 1, order: 2, trend_frames: 8, draw: Draw::PerStay };
+    const SHAPE: Topology =
+        Topology { states: 3, components_per_state: 1, order: 2, trend_frames: 8, draw: Draw::PerStay };
     const DEVIATION: f32 = 0.2;
 
     fn truth() -> TrendedHmm<2> {
@@ -168,8 +170,8 @@ mod tests {
         (0..500).map(frame).collect()
     }
 
-    fn recipe(shape: Shape) -> Recipe<2> {
-        Recipe { shape, scoring: Scoring::PAPER, pruning: Pruning::NONE, least_variance: [1e-4; 2] }
+    fn recipe(topology: Topology) -> Recipe<2> {
+        Recipe { topology, scoring: Scoring::PAPER, pruning: Pruning::NONE, least_variance: [1e-4; 2] }
     }
 
     fn assert_near(found: &[f32], expected: &[f32], tolerance: f32) {
@@ -200,7 +202,7 @@ mod tests {
         let harsh = Pruning { beam: 0.1, survivors: 2 };
         let mut rises = 0;
         for (order, draw) in (0..=4).map(|order| (order, Draw::PerStay)).chain([(0, Draw::PerFrame)]) {
-            let plain = recipe(Shape { states: 5, components_per_state: 3, order, draw, ..SHAPE });
+            let plain = recipe(Topology { states: 5, components_per_state: 3, order, draw, ..SHAPE });
             for recipe in [plain, Recipe { scoring: adaptive, pruning: harsh, ..plain }] {
                 let mut training = Training::new(recipe, &corpus);
                 let course: Vec<f64> = (0..6).map(|_| training.iterate()).collect();

@@ -1,6 +1,6 @@
 //! The extended Viterbi search: the engine's recursion, keeping the likelier path wherever two meet.
 
-use hushmark_engine::trended::{Mass, NoisyFrame, Pruning, Stay, Trellis};
+use hushmark_engine::lab::trended::{Mass, NoisyFrame, Pruning, Stay, Trellis};
 
 /// One frame of a path.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hushmark_engine::{AMBIENCE, Edit, EditError, Room, SLOTS, StateId};
 use nice_plug::prelude::{Param, ParamSetter};
 
-use super::files::Errand;
+use super::files::DialogKind;
 use super::widgets::gesture;
 use crate::shared::Shared;
 use crate::undo::Checkpoint;
@@ -17,7 +17,7 @@ pub enum Action {
     /// Marks the room for Undo, as Learn is pressed.
     BeginLesson,
     /// Opens a file dialog, whose answer is one of the three below.
-    Browse(Errand),
+    Browse(DialogKind),
     Load(PathBuf),
     Save(PathBuf),
     ChooseFrom(PathBuf),
@@ -26,12 +26,12 @@ pub enum Action {
 }
 
 /// Changes the room, and keeps the Keep amounts and the undo stack in step with it.
-pub struct Steward<'a> {
+pub struct RoomActions<'a> {
     pub shared: &'a Shared,
     pub setter: ParamSetter<'a>,
 }
 
-impl Steward<'_> {
+impl RoomActions<'_> {
     pub fn edit(&self, edit: Edit) -> Result<(), EditError> {
         let before = self.shared.room();
         self.shared.rooms.lock().edit(edit)?;

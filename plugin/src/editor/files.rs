@@ -17,7 +17,7 @@ use crate::shared::Shared;
 const EXTENSION: &str = "room";
 
 #[derive(Clone, Copy)]
-pub enum Errand {
+pub enum DialogKind {
     Load,
     Save,
     Choose,
@@ -25,27 +25,27 @@ pub enum Errand {
 
 /// An open dialog. It is polled once a frame, so the editor and the host's own windows stay alive behind it.
 pub struct Dialog {
-    errand: Errand,
+    kind: DialogKind,
     answer: Pin<Box<dyn Future<Output = Option<FileHandle>> + Send>>,
 }
 
 impl Dialog {
-    pub fn open(errand: Errand) -> Self {
+    pub fn open(kind: DialogKind) -> Self {
         let dialog = AsyncFileDialog::new().add_filter("Hushmark room", &[EXTENSION]);
-        let answer: Pin<Box<dyn Future<Output = _> + Send>> = match errand {
-            Errand::Load => Box::pin(dialog.set_title("Load a room").pick_file()),
-            Errand::Save => Box::pin(dialog.set_title("Save this room").set_file_name("Untitled.room").save_file()),
-            Errand::Choose => Box::pin(AsyncFileDialog::new().set_title("Choose among the rooms in").pick_folder()),
+        let answer: Pin<Box<dyn Future<Output = _> + Send>> = match kind {
+            DialogKind::Load => Box::pin(dialog.set_title("Load a room").pick_file()),
+            DialogKind::Save => Box::pin(dialog.set_title("Save this room").set_file_name("Untitled.room").save_file()),
+            DialogKind::Choose => Box::pin(AsyncFileDialog::new().set_title("Choose among the rooms in").pick_folder()),
         };
-        Self { errand, answer }
+        Self { kind, answer }
     }
 
     /// Ready with `None` if the user cancelled.
     pub fn poll(&mut self) -> Poll<Option<Action>> {
-        let action = match self.errand {
-            Errand::Load => Action::Load,
-            Errand::Save => Action::Save,
-            Errand::Choose => Action::ChooseFrom,
+        let action = match self.kind {
+            DialogKind::Load => Action::Load,
+            DialogKind::Save => Action::Save,
+            DialogKind::Choose => Action::ChooseFrom,
         };
         let answer = self.answer.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         answer.map(|file| file.map(|file| action(file.into())))
@@ -53,7 +53,7 @@ impl Dialog {
 
     /// A host may close the editor behind an open dialog. A room that the user then saves must still be written.
     pub fn outlive_editor(self, shared: Arc<Shared>) {
-        let Errand::Save = self.errand else { return };
+        let DialogKind::Save = self.kind else { return };
         std::thread::spawn(move || {
             if let Some(file) = pollster::block_on(self.answer) {
                 let notice = save(file.into(), &shared.room());

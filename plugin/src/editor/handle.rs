@@ -8,21 +8,21 @@ use nice_plug::prelude::ParentWindowHandle;
 use nice_plug_egui::EguiEditorHandle;
 use nice_plug_egui::baseview::{Error, Window};
 
-use super::courier::Courier;
+use super::main_thread::Inbox;
 use super::teardown::Waiter;
 use crate::shared::Shared;
 
-/// nice-plug-egui's handle, which also gives the courier its turn on the main thread.
+/// nice-plug-egui's handle, which also gives the inbox its turn on the main thread.
 pub struct Handle(pub EguiEditorHandle, pub Arc<Shared>);
 
 impl EditorHandle for Handle {
     /// Dropped in this order, so the window is told to close before it is waited for.
-    type Window = (Window, Option<Courier>, Option<Waiter>);
+    type Window = (Window, Option<Inbox>, Option<Waiter>);
     type Error = Error;
 
-    fn host_main_thread_callback(&self, (window, courier, _): &Self::Window) {
+    fn host_main_thread_callback(&self, (window, inbox, _): &Self::Window) {
         self.0.host_main_thread_callback(window);
-        courier.iter().for_each(|courier| courier.deliver(window.size().scale_factor));
+        inbox.iter().for_each(|inbox| inbox.deliver(window.size().scale_factor));
     }
 
     fn run_until_closed((window, ..): Self::Window) -> Result<(), Error> {

@@ -2,10 +2,10 @@
 
 mod actions;
 mod choice;
-mod courier;
 mod files;
 mod handle;
 mod live;
+mod main_thread;
 mod panels;
 mod presets;
 mod scene;
@@ -25,7 +25,7 @@ use hushmark_engine::Room;
 use nice_plug::context::gui::GuiContext;
 
 pub use self::actions::Action;
-use self::actions::Steward;
+use self::actions::RoomActions;
 use self::choice::Choice;
 use self::files::Dialog;
 use self::live::Live;
@@ -78,9 +78,9 @@ impl View {
 
     /// Takes in what the audio thread and any file dialog have come up with since the last frame.
     fn catch_up(&mut self, time_s: f64) {
-        let events =
+        let changes =
             self.live.update(time_s, |snapshot| self.choice.iter_mut().for_each(|choice| choice.hear(snapshot)));
-        if let Some(warning) = events.into_iter().find_map(status::warning) {
+        if let Some(warning) = changes.into_iter().find_map(status::warning) {
             self.tell(warning);
         }
         if self.choice.as_ref().is_some_and(Choice::has_heard_enough) {
@@ -104,18 +104,18 @@ impl View {
     }
 
     fn try_to(&mut self, action: Action) -> anyhow::Result<()> {
-        let steward = Steward { shared: &self.shared, setter: self.host.param_setter() };
+        let rooms = RoomActions { shared: &self.shared, setter: self.host.param_setter() };
         match action {
-            Action::Edit(edit) => steward.edit(edit).context("Nothing has changed")?,
+            Action::Edit(edit) => rooms.edit(edit).context("Nothing has changed")?,
             Action::Undo => {
-                steward.undo();
+                rooms.undo();
                 self.shared.clear_notice();
             }
-            Action::BeginLesson => steward.begin_lesson(),
-            Action::Browse(errand) => _ = self.dialog.get_or_insert_with(|| Dialog::open(errand)),
+            Action::BeginLesson => rooms.begin_lesson(),
+            Action::Browse(kind) => _ = self.dialog.get_or_insert_with(|| Dialog::open(kind)),
             Action::Load(path) => {
                 let name = files::name_of(&path);
-                steward.load(&*files::read(&path).with_context(|| format!("{name} was not loaded"))?, &name);
+                rooms.load(&*files::read(&path).with_context(|| format!("{name} was not loaded"))?, &name);
                 self.tell(Notice::Done(format!("Loaded {name}.")));
             }
             Action::Save(path) => self.tell(files::save(path, &self.shared.room())),
@@ -123,7 +123,7 @@ impl View {
             Action::FinishChoosing => {
                 let choice = self.choice.take().context(NONE_CHOSEN)?;
                 let (name, room) = choice.likeliest().context(NONE_CHOSEN)?;
-                steward.load(room, name);
+                rooms.load(room, name);
                 self.tell(Notice::Done(format!("This sounds most like {name}, which is now loaded.")));
             }
             Action::StopChoosing => self.choice = None,

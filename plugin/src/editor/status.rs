@@ -1,13 +1,13 @@
 //! What the plugin is doing, in words.
 
 use egui::Color32;
-use hushmark_engine::{AMBIENCE, Event};
+use hushmark_engine::{AMBIENCE, RoomChange};
 
 use super::Scene;
 use super::theme::{ACCENT, ALARM, CAUTION, FAINT, STATES};
 use crate::notice::Notice;
 
-/// How long the status line dwells on an event.
+/// How long the status line dwells on a change.
 const NEWS_S: f32 = 3.0;
 
 pub struct Status {
@@ -46,6 +46,13 @@ impl Status {
             Self::new(STATES[2], "Frozen", "Learning nothing new")
         } else if room.is_full() {
             Self::new(CAUTION, "All slots pinned", "Forget a state to make room")
+        } else if let Some(hum) = live.latest().and_then(|moment| moment.hum) {
+            let fate = if settings.keep_hum { "kept" } else { "cancelled" };
+            Self::new(
+                ACCENT,
+                format!("{:.0} Hz hum {fate}", hum.frequency_hz),
+                format!("At {:.0} dBFS", hum.level_dbfs),
+            )
         } else {
             let known = match room.states().filter(|(slot, _)| *slot != AMBIENCE).count() {
                 0 => "Following the room tone".into(),
@@ -57,38 +64,41 @@ impl Status {
     }
 
     fn news(Scene { live, room, .. }: &Scene) -> Option<Self> {
-        let mut recent = live.history.events.iter().rev().take_while(|(frame, _)| live.history.age_s(*frame) < NEWS_S);
-        recent.find_map(|&(_, event)| match event {
-            Event::Born { slot, id } | Event::Recalled { slot, id } | Event::Taught { slot, id } => {
+        let mut recent = live.history.changes.iter().rev().take_while(|(frame, _)| live.history.age_s(*frame) < NEWS_S);
+        recent.find_map(|&(_, change)| match change {
+            RoomChange::Born { slot, id } | RoomChange::Recalled { slot, id } | RoomChange::Taught { slot, id } => {
                 let state = room.state(slot).filter(|state| state.id() == id)?;
-                Some(Self::new(STATES[slot], describe(event), state.name().as_str()))
+                Some(Self::new(STATES[slot], describe(change), state.name().as_str()))
             }
             _ => None,
         })
     }
 }
 
-pub fn describe(event: Event) -> String {
-    match event {
-        Event::Born { slot, .. } => format!("New sound: state {}", slot + 1),
-        Event::Recalled { slot, .. } => format!("Sound returned: state {}", slot + 1),
-        Event::Taught { slot, .. } => format!("Taught: state {}", slot + 1),
-        Event::Merged { slot, into, .. } => format!("State {} merged into state {}", slot + 1, into + 1),
-        Event::Displaced { slot, .. } => format!("State {} gave up its slot, and is remembered", slot + 1),
-        Event::Settled { slot, .. } => format!("State {} became part of the room tone", slot + 1),
-        Event::Refused => "Refused: too faint or too brief for a state of its own".into(),
-        Event::Full => "A new sound got no state, because all slots are pinned. Forget a state to make room.".into(),
-        Event::LessonLikeVoice => {
+pub fn describe(change: RoomChange) -> String {
+    match change {
+        RoomChange::Born { slot, .. } => format!("New sound: state {}", slot + 1),
+        RoomChange::Recalled { slot, .. } => format!("Sound returned: state {}", slot + 1),
+        RoomChange::Taught { slot, .. } => format!("Taught: state {}", slot + 1),
+        RoomChange::Merged { slot, into, .. } => format!("State {} merged into state {}", slot + 1, into + 1),
+        RoomChange::Displaced { slot, .. } => format!("State {} gave up its slot, and is remembered", slot + 1),
+        RoomChange::Settled { slot, .. } => format!("State {} became part of the room tone", slot + 1),
+        RoomChange::Refused => "Refused: too faint or too brief for a state of its own".into(),
+        RoomChange::Full => {
+            "A new sound got no state, because all slots are pinned. Forget a state to make room.".into()
+        }
+        RoomChange::LessonLikeVoice => {
             "That lesson seems to be the speaker's own voice, so nothing was taught. Try a stretch with no words."
                 .into()
         }
-        Event::LessonTooShort => {
+        RoomChange::LessonTooShort => {
             "That lesson was too short to teach anything. Hold Learn while the noise plays.".into()
         }
     }
 }
 
-/// The events that the user must not miss.
-pub fn warning(event: Event) -> Option<Notice> {
-    matches!(event, Event::LessonLikeVoice | Event::LessonTooShort).then(|| Notice::Warning(describe(event)))
+/// The changes that the user must not miss.
+pub fn warning(change: RoomChange) -> Option<Notice> {
+    matches!(change, RoomChange::LessonLikeVoice | RoomChange::LessonTooShort)
+        .then(|| Notice::Warning(describe(change)))
 }

@@ -15,27 +15,27 @@ static KEEP_EGL_LOADED: LazyLock<Option<Library>> =
     LazyLock::new(|| unsafe { Library::new("libEGL.so.1") }.ok());
 
 thread_local! {
-    static UNTIL_THREAD_ENDS: Cell<Option<Tether>> = const { Cell::new(None) };
+    static UNTIL_THREAD_ENDS: Cell<Option<ExitSignal>> = const { Cell::new(None) };
 }
 
 /// baseview often returns from a close without joining the thread, which the host may then exit under.
-pub fn tether() -> (Tether, Waiter) {
+pub fn channel() -> (ExitSignal, Waiter) {
     LazyLock::force(&KEEP_EGL_LOADED);
     let (sender, receiver) = mpsc::channel();
-    (Tether { _sender: sender }, Waiter(receiver))
+    (ExitSignal { _sender: sender }, Waiter(receiver))
 }
 
-pub struct Tether {
+pub struct ExitSignal {
     _sender: mpsc::Sender<()>,
 }
 
-impl Tether {
+impl ExitSignal {
     pub fn tie_to_this_thread(self) {
         UNTIL_THREAD_ENDS.set(Some(self));
     }
 }
 
-/// Dropping it waits for the tethered thread to end.
+/// Dropping it waits for the thread that holds the signal to end.
 pub struct Waiter(mpsc::Receiver<()>);
 
 impl Drop for Waiter {

@@ -14,9 +14,9 @@ use nice_plug_egui::baseview::{HandlerError, WindowSize};
 use nice_plug_egui::{EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier};
 
 use super::View;
-use super::courier::{self, Asker};
 use super::handle::Handle;
-use super::teardown::{self, Tether};
+use super::main_thread::{self, Outbox};
+use super::teardown::{self, ExitSignal};
 use crate::geometry::Geometry;
 use crate::shared::Shared;
 
@@ -48,16 +48,16 @@ impl Editor for Window {
         mut host: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
         let geometry = *self.shared.geometry.lock();
-        let (asker, courier) =
-            host.take_if(|_| ON_X11).map(|host| courier::channel(host, host_context.clone())).unzip();
+        let (outbox, inbox) =
+            host.take_if(|_| ON_X11).map(|host| main_thread::channel(host, host_context.clone())).unzip();
         // nice-plug queues a CLAP's gestures itself.
-        let relay = asker.clone().filter(|_| host_context.plugin_api() == PluginApi::Vst3);
-        let (tether, waiter) = ON_X11.then(teardown::tether).unzip();
+        let relay = outbox.clone().filter(|_| host_context.plugin_api() == PluginApi::Vst3);
+        let (exit_signal, waiter) = ON_X11.then(teardown::channel).unzip();
         let app = App {
-            view: View::new(self.shared.clone(), relay.map_or(host_context.clone(), |asker| GuiContext::new(asker))),
+            view: View::new(self.shared.clone(), relay.map_or(host_context.clone(), |outbox| GuiContext::new(outbox))),
             system_scale: self.system_scale.clone(),
-            asker,
-            tether,
+            outbox,
+            exit_signal,
             opening_size: vec2(geometry.width, geometry.height),
         };
         let SpawnedEditor { handle, window } = nice_plug_egui::create_egui_editor(
@@ -68,7 +68,7 @@ impl Editor for Window {
         )
         .ok_or("the editor could not be created")?
         .spawn(parent, wait_for_parent, fallback_scale_factor, host_context, host)?;
-        Ok(SpawnedEditor { handle: Handle(handle, self.shared.clone()), window: (window, courier, waiter) })
+        Ok(SpawnedEditor { handle: Handle(handle, self.shared.clone()), window: (window, inbox, waiter) })
     }
 
     fn size(&self) -> NativeSize<u32> {
@@ -84,14 +84,14 @@ impl Editor for Window {
 struct App {
     view: View,
     system_scale: Arc<AtomicF64>,
-    asker: Option<Arc<Asker>>,
-    tether: Option<Tether>,
+    outbox: Option<Arc<Outbox>>,
+    exit_signal: Option<ExitSignal>,
     opening_size: Vec2,
 }
 
 impl NiceEguiApp for App {
     fn build(&mut self, context: Context, _: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
-        self.tether.take().into_iter().for_each(Tether::tie_to_this_thread);
+        self.exit_signal.take().into_iter().for_each(ExitSignal::tie_to_this_thread);
         View::install(&context);
         Ok(())
     }
@@ -104,8 +104,8 @@ impl NiceEguiApp for App {
         }
         self.view.show(ui);
         for command in ui.viewport(|viewport| viewport.commands.clone()) {
-            if let (ViewportCommand::InnerSize(size), Some(asker)) = (command, &self.asker) {
-                asker.ask_size(size * ui.zoom_factor());
+            if let (ViewportCommand::InnerSize(size), Some(outbox)) = (command, &self.outbox) {
+                outbox.ask_size(size * ui.zoom_factor());
             }
         }
     }
@@ -121,6 +121,6 @@ impl NiceEguiApp for App {
     fn zoom_factor_changed(&mut self, zoom: f32) {
         let geometry = Geometry { zoom, ..*self.view.shared.geometry.lock() };
         *self.view.shared.geometry.lock() = geometry;
-        self.asker.iter().for_each(|asker| asker.ask_size(geometry.zoomed_size()));
+        self.outbox.iter().for_each(|outbox| outbox.ask_size(geometry.zoomed_size()));
     }
 }

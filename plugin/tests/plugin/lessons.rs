@@ -1,6 +1,6 @@
 //! The Learn button.
 
-use hushmark_engine::Event;
+use hushmark_engine::RoomChange;
 
 use crate::rig::host::Told::{Begin, End, Value};
 use crate::rig::{Rig, sound};
@@ -37,7 +37,7 @@ fn clicked_it_stays_on_until_the_next_click() {
 #[test]
 fn a_lesson_like_the_voice_is_warned_of_until_dismissed() {
     let mut rig = Rig::new();
-    show_frames(&mut rig, 1, |_, frame| frame.events = &[Event::LessonLikeVoice]);
+    show_frames(&mut rig, 1, |_, frame| frame.changes = &[RoomChange::LessonLikeVoice]);
     rig.wait(6.0);
     assert!(rig.warning().contains("speaker's own voice"));
     rig.click("Dismiss");

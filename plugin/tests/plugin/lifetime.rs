@@ -46,7 +46,7 @@ fn nothing_is_sent_to_a_closed_editor() {
     let mut plugin = Rig::new().close();
     sound::play(&mut plugin, sound::beep(1_500.0));
     let feed = &plugin.shared.feed;
-    assert_eq!(feed.moments.drain().count() + feed.snapshots.drain().count() + feed.events.drain().count(), 0);
+    assert_eq!(feed.moments.drain().count() + feed.snapshots.drain().count() + feed.changes.drain().count(), 0);
     assert_eq!(feed.input.take(), 0.0);
 }
 

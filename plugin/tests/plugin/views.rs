@@ -2,7 +2,7 @@
 
 use egui::{Rect, Shape, lerp, pos2};
 use egui_kittest::kittest::Queryable;
-use hushmark_engine::{BINS, Denoiser, Event, Frame, Settings, StateId};
+use hushmark_engine::{BINS, Denoiser, Frame, RoomChange, Settings, StateId};
 
 use crate::rig::{ROOM, Rig, automate, sound};
 
@@ -85,10 +85,10 @@ fn the_trace_meets_the_threshold_line_where_z_equals_novelty() {
 fn births_merges_and_refusals_are_marked_at_their_times() {
     let mut rig = Rig::new();
     show_frames(&mut rig, FRAMES_IN_VIEW, |index, frame| {
-        frame.events = match index {
-            250 => &[Event::Born { slot: 4, id: StateId(9) }],
-            625 => &[Event::Merged { slot: 4, id: StateId(9), into: 1 }],
-            1000 => &[Event::Refused],
+        frame.changes = match index {
+            250 => &[RoomChange::Born { slot: 4, id: StateId(9) }],
+            625 => &[RoomChange::Merged { slot: 4, id: StateId(9), into: 1 }],
+            1000 => &[RoomChange::Refused],
             _ => &[],
         }
     });
@@ -127,9 +127,9 @@ fn no_event_is_lost_in_a_bounce_that_outruns_the_editor() {
     const TEN_MINUTES: usize = 37_500;
     let mut rig = Rig::new();
     show_frames(&mut rig, TEN_MINUTES, |index, frame| {
-        frame.events = match index {
-            _ if index == TEN_MINUTES - 1 => &[Event::LessonLikeVoice],
-            _ if index % 10 == 0 => &[Event::Refused],
+        frame.changes = match index {
+            _ if index == TEN_MINUTES - 1 => &[RoomChange::LessonLikeVoice],
+            _ if index % 10 == 0 => &[RoomChange::Refused],
             _ => &[],
         }
     });

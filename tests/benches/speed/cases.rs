@@ -2,10 +2,10 @@
 
 use std::iter::repeat_with;
 
-use hushmark_engine::{Denoiser, Engine, Settings, SimdLevel};
+use hushmark_engine::{Denoiser, Engine, Settings};
+use hushmark_scenes::measures::samples;
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::samples;
-use hushmark_tests::scenes;
 use hushmark_tests::vst3::Vst3;
 use nnnoiseless::DenoiseState;
 
@@ -17,7 +17,7 @@ const DURATION_S: f32 = 8.0;
 
 #[derive(Clone, Copy)]
 enum Host {
-    Library(SimdLevel),
+    Library,
     Clap,
     Vst3,
 }
@@ -26,35 +26,39 @@ enum Host {
 struct Case {
     host: Host,
     rate_hz: u32,
-    channels: usize,
     block_samples: usize,
     instances: usize,
     sound: fn(u32) -> Vec<f32>,
+    /// What a second channel holds.
+    right: Option<fn(u32) -> Vec<f32>>,
 }
 
 impl Default for Case {
     fn default() -> Self {
-        let host = Host::Library(SimdLevel::new());
-        Self { host, rate_hz: RATE_HZ, channels: 1, block_samples: 512, instances: 1, sound: speech }
+        Self { host: Host::Library, right: None, rate_hz: RATE_HZ, block_samples: 512, instances: 1, sound: speech }
     }
 }
 
 impl Case {
+    fn channels(&self) -> usize {
+        1 + usize::from(self.right.is_some())
+    }
+
     fn load(&self) -> Load {
-        let sound = vec![(self.sound)(self.rate_hz); self.channels];
+        let sound = [self.sound].into_iter().chain(self.right).map(|sound| sound(self.rate_hz)).collect();
         Load { sound, rate_hz: self.rate_hz, block_samples: self.block_samples }
     }
 
     fn effect(&self, engine: Engine) -> Effect {
         match self.host {
-            Host::Library(simd) => {
-                let mut denoiser = Denoiser::with_simd(self.rate_hz, self.channels, simd).unwrap();
+            Host::Library => {
+                let mut denoiser = Denoiser::new(self.rate_hz, self.channels()).unwrap();
                 let settings = Settings { engine, ..Settings::default() };
                 Box::new(move |block| denoiser.process(block, &settings))
             }
-            Host::Clap => clap(Track::playing(engine, self.rate_hz, self.channels)),
+            Host::Clap => clap(Track::playing(engine, self.rate_hz, self.channels())),
             Host::Vst3 => {
-                let mut plugin = Vst3::playing(engine, self.rate_hz, self.channels);
+                let mut plugin = Vst3::playing(engine, self.rate_hz, self.channels());
                 Box::new(move |block| plugin.process(block))
             }
         }
@@ -70,7 +74,16 @@ pub fn clap(mut track: Track) -> Effect {
 }
 
 pub fn speech(rate_hz: u32) -> Vec<f32> {
-    scenes::dialogue(rate_hz)[..samples(DURATION_S, rate_hz)].to_vec()
+    sounds::dialogue(rate_hz)[..samples(DURATION_S, rate_hz)].to_vec()
+}
+
+fn speech_in_other_noise(rate_hz: u32) -> Vec<f32> {
+    sounds::sum(&sounds::fan(samples(DURATION_S, rate_hz), rate_hz, 2), &sounds::voice(rate_hz))
+}
+
+fn speech_in_buzz(rate_hz: u32) -> Vec<f32> {
+    let buzz = sounds::mains(samples(DURATION_S, rate_hz), 50.0, 60, rate_hz, 1);
+    sounds::sum(&speech(rate_hz), &sounds::scaled(&buzz, -36.0))
 }
 
 /// Speech for a second, so that there is something to decay, and then a constant.
@@ -84,21 +97,19 @@ fn variations() -> Vec<(String, Case)> {
     let usual = Case::default();
     let mut cases = Vec::new();
     let mut add = |label: &str, case| cases.push((label.to_owned(), case));
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = SimdLevel::new().as_avx2() {
-        add("held to AVX2", Case { host: Host::Library(SimdLevel::Avx2(avx2)), ..usual });
-    }
     add("CLAP", Case { host: Host::Clap, ..usual });
     add("VST3", Case { host: Host::Vst3, ..usual });
     for rate_hz in [16_000, 44_100, 96_000, 192_000] {
         add(&format!("{} kHz", rate_hz as f32 / 1e3), Case { rate_hz, ..usual });
     }
-    add("stereo", Case { channels: 2, ..usual });
+    add("true stereo", Case { right: Some(speech_in_other_noise), ..usual });
+    add("two unrelated channels", Case { right: Some(|rate_hz| sounds::busy(DURATION_S, rate_hz, 1)), ..usual });
+    add("mains buzz", Case { sound: speech_in_buzz, ..usual });
     for block_samples in [32, 64, 256, 4096] {
         add(&format!("blocks of {block_samples}"), Case { block_samples, ..usual });
     }
     add("32 instances, each", Case { instances: 32, ..usual });
-    add("busy noise", Case { sound: |rate_hz| scenes::busy(DURATION_S, rate_hz, 1), ..usual });
+    add("busy noise", Case { sound: |rate_hz| sounds::busy(DURATION_S, rate_hz, 1), ..usual });
     add("1 s of speech, then zeros", Case { sound: |rate_hz| fallen_silent(rate_hz, 0.0), ..usual });
     add("1 s of speech, then denormals", Case { sound: |rate_hz| fallen_silent(rate_hz, 1e-40), ..usual });
     cases

@@ -3,10 +3,11 @@
 use std::iter::repeat;
 use std::ops::Range;
 
-use hushmark_engine::{Denoiser, Engine, Event, Room, SLOTS, Settings};
+use hushmark_engine::{Denoiser, Engine, Room, RoomChange, SLOTS, Settings};
+use hushmark_scenes::measures::span;
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::span;
-use hushmark_tests::{in_blocks, saved, scenes};
+use hushmark_tests::{in_blocks, saved};
 use serde_json::{Value, json};
 
 use crate::cases::{RATE_HZ, clap};
@@ -18,18 +19,18 @@ const DURATION_S: f32 = 24.0;
 const LESSON_S: Range<f32> = 12.0..22.0;
 const REMEMBERED_STATES: usize = 16;
 
-type Kind = (&'static str, fn(&[Event]) -> bool);
+type Kind = (&'static str, fn(&[RoomChange]) -> bool);
 const KINDS: [Kind; 4] = [
-    ("creates a state", |events| events.iter().any(|event| matches!(event, Event::Born { .. }))),
-    ("merges two", |events| events.iter().any(|event| matches!(event, Event::Merged { .. }))),
-    ("finishes a lesson", |events| events.iter().any(|event| matches!(event, Event::Taught { .. }))),
+    ("creates a state", |changes| changes.iter().any(|change| matches!(change, RoomChange::Born { .. }))),
+    ("merges two", |changes| changes.iter().any(|change| matches!(change, RoomChange::Merged { .. }))),
+    ("finishes a lesson", |changes| changes.iter().any(|change| matches!(change, RoomChange::Taught { .. }))),
     ("any", |_| true),
 ];
 
 /// Every place holds a copy of one state, so that each birth must search the memory and then merge.
 pub fn full_room() -> Box<Room> {
     let mut denoiser = Denoiser::new(RATE_HZ, 1).unwrap();
-    denoiser.process(&mut [scenes::phone_call(4.0, &(2.0..3.5), RATE_HZ)], &Settings::default());
+    denoiser.process(&mut [sounds::phone_call(4.0, &(2.0..3.5), RATE_HZ)], &Settings::default());
     let mut room: Value = serde_json::from_str(&denoiser.room().to_json()).unwrap();
     let phone = room["slots"][1].clone();
     let copy = |id: usize| {
@@ -46,15 +47,15 @@ pub fn full_room() -> Box<Room> {
 }
 
 /// What happens in each callback. The plugin does not tell, but it gives the same samples as the library.
-fn events_by_callback(engine: Engine, room: &Room, load: &Load) -> Vec<Vec<Event>> {
+fn changes_by_callback(engine: Engine, room: &Room, load: &Load) -> Vec<Vec<RoomChange>> {
     let mut denoiser = Denoiser::new(RATE_HZ, 1).unwrap();
     denoiser.load_room(room);
     let mut all = Vec::new();
     in_blocks(&mut load.sound.clone(), repeat(BLOCK_SAMPLES), |block| {
         let learn = span(&LESSON_S, RATE_HZ).contains(&(all.len() * BLOCK_SAMPLES));
-        let (settings, mut events) = (Settings { engine, learn, ..Settings::default() }, Vec::new());
-        denoiser.process_watched(block, &settings, |frame| events.extend(frame.events));
-        all.push(events);
+        let (settings, mut changes) = (Settings { engine, learn, ..Settings::default() }, Vec::new());
+        denoiser.process_watched(block, &settings, |frame| changes.extend(frame.changes));
+        all.push(changes);
     });
     all
 }
@@ -76,9 +77,9 @@ pub fn print(engines: &[Engine]) {
     heading(&["Callback", "Count", "Worst, µs", "Of the block, %"]);
     let room = full_room();
     let load =
-        Load { sound: vec![scenes::busy(DURATION_S, RATE_HZ, 1)], rate_hz: RATE_HZ, block_samples: BLOCK_SAMPLES };
+        Load { sound: vec![sounds::busy(DURATION_S, RATE_HZ, 1)], rate_hz: RATE_HZ, block_samples: BLOCK_SAMPLES };
     for &engine in engines {
-        let events = events_by_callback(engine, &room, &load);
+        let changes = changes_by_callback(engine, &room, &load);
         let times_s = load.time(|| vec![clap(track_with_lesson(engine, &room))]).times_s;
         let row = |label: &str, times_s: Vec<f64>| {
             let worst_s = times_s.iter().copied().fold(f64::NAN, f64::max);
@@ -89,7 +90,12 @@ pub fn print(engines: &[Engine]) {
         for (label, applies) in KINDS {
             row(
                 label,
-                times_s.iter().zip(&events).filter(|(_, events)| applies(events)).map(|(time_s, _)| *time_s).collect(),
+                times_s
+                    .iter()
+                    .zip(&changes)
+                    .filter(|(_, changes)| applies(changes))
+                    .map(|(time_s, _)| *time_s)
+                    .collect(),
             );
         }
     }

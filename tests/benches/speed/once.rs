@@ -3,9 +3,10 @@
 use std::iter::repeat_with;
 
 use hushmark_engine::{Denoiser, Engine, Room};
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
 use hushmark_tests::vst3::Vst3;
-use hushmark_tests::{resident_mb, saved, scenes};
+use hushmark_tests::{resident_mb, saved};
 
 use crate::cases::RATE_HZ;
 use crate::events::full_room;
@@ -26,7 +27,7 @@ fn new_track() -> Track {
 
 pub fn first_instance() -> FirstInstance {
     let start_s = time_s(new_track);
-    let (before_mb, noise) = (resident_mb(), scenes::fan(RATE_HZ as usize, RATE_HZ, 1));
+    let (before_mb, noise) = (resident_mb(), sounds::fan(RATE_HZ as usize, RATE_HZ, 1));
     let mut tracks: Vec<_> = repeat_with(new_track).take(INSTANCES).collect();
     // Memory counts as resident only once it has been used.
     for track in &mut tracks {

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use hound::{SampleFormat, WavSpec, WavWriter};
 use hushmark_engine::Engine;
-use hushmark_tests::measures::samples;
-use hushmark_tests::scenes;
+use hushmark_scenes::measures::samples;
+use hushmark_scenes::sounds;
 use tempfile::TempDir;
 
 use crate::cases::{RATE_HZ, nnnoiseless, speech};
@@ -66,7 +66,7 @@ pub fn print_command_line(engines: &[Engine]) {
             row(&format!("clean --engine {}{passes}", engine.name()), "in.wav -o out.wav --jobs 1", &folder);
         }
     }
-    row("learn", "in.wav -o out.room", &folder_with(&scenes::busy(CLIP_S, RATE_HZ, 1), CLIP_S));
+    row("learn", "in.wav -o out.room", &folder_with(&sounds::busy(CLIP_S, RATE_HZ, 1), CLIP_S));
 }
 
 /// The network is left out: it trains in Python, for hours, on a real corpus.
@@ -74,8 +74,8 @@ pub fn print_training() {
     let lab = build("hushmark-lab");
     // Over a faint fan, so that no two frames of the loop are the same.
     let length = samples(CORPUS_S, RATE_HZ);
-    let hiss = scenes::fan(length, RATE_HZ, 1).into_iter().map(|sample| HISS_GAIN * sample);
-    let corpus: Vec<_> = scenes::voice(RATE_HZ).iter().cycle().zip(hiss).map(|(voice, hiss)| voice + hiss).collect();
+    let hiss = sounds::fan(length, RATE_HZ, 1).into_iter().map(|sample| HISS_GAIN * sample);
+    let corpus: Vec<_> = sounds::voice(RATE_HZ).iter().cycle().zip(hiss).map(|(voice, hiss)| voice + hiss).collect();
     let folder = folder_with(&corpus, CORPUS_S);
     heading(&[&format!("Training on {CORPUS_S} s of speech (one run, one thread)"), "Time, s"]);
     for command in ["codebook", "train-trended"] {

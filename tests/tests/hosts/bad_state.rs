@@ -4,9 +4,10 @@ use std::iter::repeat_with;
 
 use fastrand::Rng;
 use hushmark_engine::{Denoiser, Engine, Room, Settings};
+use hushmark_scenes::measures::{assert_same, peak};
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::{assert_same, peak};
-use hushmark_tests::{saved, scenes};
+use hushmark_tests::saved;
 use serde_json::json;
 
 use crate::mutation::mutated;
@@ -37,7 +38,7 @@ fn unusable_states(good: &[u8]) -> Vec<Vec<u8>> {
 
 #[test]
 fn an_empty_cut_random_or_newer_state_changes_nothing() {
-    let noisy = scenes::dialogue(RATE_HZ);
+    let noisy = sounds::dialogue(RATE_HZ);
     for engine in Engine::ALL {
         let (mut track, mut undisturbed) = (after_a_call(engine), after_a_call(engine));
         let states = unusable_states(&track.save());
@@ -64,7 +65,7 @@ fn an_unusable_state_leaves_a_new_instance_working() {
 fn a_mutated_room_is_refused_or_plays_and_saves() {
     const MUTANTS: u64 = 1000;
     let good = after_a_call(Engine::default()).room().to_json();
-    let call = scenes::phone_call(0.25, &(0.1..0.2), RATE_HZ);
+    let call = sounds::phone_call(0.25, &(0.1..0.2), RATE_HZ);
     let mut denoiser = Denoiser::new(44_100, 1).unwrap();
     let mut accepted = 0;
     for seed in 0..MUTANTS {
@@ -85,7 +86,7 @@ fn a_mutated_room_is_refused_or_plays_and_saves() {
 #[test]
 fn a_mutated_state_is_refused_or_plays_and_saves() {
     const MUTANTS: u64 = 150;
-    let call = scenes::phone_call(0.1, &(0.0..0.1), RATE_HZ);
+    let call = sounds::phone_call(0.1, &(0.0..0.1), RATE_HZ);
     for engine in Engine::ALL {
         let mut track = after_a_call(engine);
         let good = track.save();

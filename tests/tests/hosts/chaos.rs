@@ -6,9 +6,10 @@ use std::iter::{repeat, repeat_with};
 
 use fastrand::Rng;
 use hushmark_engine::Engine;
+use hushmark_scenes::measures::{assert_same, peak, samples};
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::{Change, Track};
-use hushmark_tests::measures::{assert_same, peak, samples};
-use hushmark_tests::{MAX_BLOCK_SAMPLES, saved, scenes};
+use hushmark_tests::{MAX_BLOCK_SAMPLES, saved};
 
 use crate::mutation::mutated;
 use crate::support::{RATE_HZ, RATES_HZ};
@@ -79,8 +80,8 @@ impl Twins {
     fn sound(&mut self) -> Vec<f32> {
         let source = match self.random.u8(..5) {
             0 => vec![0.0; samples(1.0, self.rate_hz)],
-            1 | 2 => scenes::busy(3.0, self.rate_hz, self.random.u64(..)),
-            _ => scenes::voice(self.rate_hz),
+            1 | 2 => sounds::busy(3.0, self.rate_hz, self.random.u64(..)),
+            _ => sounds::voice(self.rate_hz),
         };
         let (start, gain) = (self.random.usize(..source.len()), self.random.choice([0.01, 1.0, 1.0, 4.0]).unwrap());
         source[start..].iter().take(samples(2.0, self.rate_hz)).map(|sample| gain * sample).collect()
@@ -100,7 +101,7 @@ fn random_blocks_automation_loads_resets_and_rates_never_trip_it() {
             assert!(track.save() == *project, "seed {seed}: a state that it saved does not load");
         }
         // Nothing that happened may have left a mark that a new project does not wipe.
-        let call = scenes::phone_call(3.0, &(1.5..2.5), RATE_HZ);
+        let call = sounds::phone_call(3.0, &(1.5..2.5), RATE_HZ);
         let [used, new] = [track, &mut Track::default()].map(|track| {
             track.load(&twins.projects[0]).unwrap();
             track.activate(RATE_HZ, 1);

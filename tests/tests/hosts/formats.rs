@@ -29,6 +29,7 @@ fn the_parameter_ids_never_change() {
     let track = Track::default();
     let others =
         ["Reduction", "Novelty", "Adaptation", "Speech Guard", "Engine", "Freeze", "Learn", "Listen", "Bypass"];
+    let others = others.into_iter().chain(["Channels", "Keep Hum"]);
     for name in (1..=8).map(|slot| format!("Keep {slot}")).chain(others.map(String::from)) {
         let control = track.controls[&name];
         assert_eq!(control.id.get(), hash(&name.to_lowercase().replace(' ', "_")) & i32::MAX as u32, "{name}");
@@ -43,7 +44,7 @@ fn automation_keeps_its_meaning() {
     let halfway =
         [("Reduction", "24"), ("Novelty", "3.5"), ("Adaptation", "1.08"), ("Speech Guard", "50"), ("Keep 1", "50")];
     let mut track = Track::default();
-    for (control, text) in halfway.into_iter().chain([("Engine", "Classic")]) {
+    for (control, text) in halfway.into_iter().chain([("Engine", "Classic"), ("Channels", "Linked")]) {
         let share = track.change(control, text).value / track.controls[control].max;
         assert!((share - 0.5).abs() < 0.002, "{control} {text} is at {share}");
     }
@@ -73,7 +74,10 @@ fn nothing_in_a_room_of_version_1_is_lost() {
 #[test]
 fn a_saved_state_of_version_1_opens() {
     let mut track = Track::playing(Engine::Hybrid, RATE_HZ, 1);
+    track.set("Channels", "Separate");
+    track.set("Keep Hum", "On");
     track.load(&saved::with_length(STATE_1)).unwrap();
+    assert_eq!(["Channels", "Keep Hum"].map(|name| track.shown(name)), ["Auto", "Off"]);
     let controls = ["Engine", "Reduction", "Novelty", "Adaptation", "Speech Guard", "Freeze", "Keep 2"];
     assert_eq!(controls.map(|name| track.shown(name)), ["Classic", "30.0 dB", "3.00", "0.50 s", "40 %", "On", "100 %"]);
     assert_is_the_stored_room(&track.room());

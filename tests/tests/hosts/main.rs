@@ -1,7 +1,6 @@
 //! The built plugin in a host, with each engine.
 
 mod automation;
-mod bad_audio;
 mod bad_state;
 mod chaos;
 mod formats;

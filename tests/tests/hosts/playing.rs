@@ -4,9 +4,9 @@ use std::iter::{repeat, repeat_with};
 
 use fastrand::Rng;
 use hushmark_engine::{Denoiser, Engine, Settings};
+use hushmark_scenes::measures::{assert_same, gain_db, peak, samples};
+use hushmark_scenes::sounds::{self, SENTENCE_S};
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::{assert_same, gain_db, peak, samples};
-use hushmark_tests::scenes::{self, SENTENCE_S};
 use hushmark_tests::vst3::Vst3;
 use hushmark_tests::{MAX_BLOCK_SAMPLES, in_blocks};
 
@@ -14,8 +14,8 @@ use crate::support::{RATE_HZ, RATES_HZ, after_a_call, assert_cleans, seating};
 
 /// Three seconds, in which a state is born and the channels differ.
 fn stereo(rate_hz: u32) -> Vec<Vec<f32>> {
-    let call = scenes::phone_call(3.0, &(1.6..2.8), rate_hz);
-    vec![scenes::sum(&call, &scenes::voice(rate_hz)), call]
+    let call = sounds::phone_call(3.0, &(1.6..2.8), rate_hz);
+    vec![sounds::sum(&call, &sounds::voice(rate_hz)), call]
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn no_reduction_is_the_input_delayed_by_the_reported_latency() {
         track.set("Reduction", "0");
         for rate_hz in RATES_HZ {
             track.activate(rate_hz, 1);
-            let input = scenes::phone_call(0.5, &(0.2..0.4), rate_hz);
+            let input = sounds::phone_call(0.5, &(0.2..0.4), rate_hz);
             let delayed = [vec![0.0; track.latency_samples()], input.clone()].concat();
             assert_same(&track.play(&input), &delayed[..input.len()], (engine, rate_hz));
         }
@@ -75,7 +75,7 @@ fn a_rate_out_of_range_passes_the_audio_through_and_loses_nothing() {
     let room = track.room();
     for rate_hz in [4000, 384_000] {
         track.activate(rate_hz, 1);
-        let input = scenes::fan(10_000, rate_hz, 1);
+        let input = sounds::fan(10_000, rate_hz, 1);
         assert_same(&track.bounce(&input), &input, rate_hz);
     }
     track.activate(RATE_HZ, 1);
@@ -106,7 +106,7 @@ fn block_sizes_do_not_change_the_samples() {
 #[test]
 fn the_tail_covers_a_word_that_ends_on_the_last_sample() {
     let end_s = SENTENCE_S.start + 0.5;
-    let mut input = scenes::dialogue(RATE_HZ);
+    let mut input = sounds::dialogue(RATE_HZ);
     input.truncate(samples(end_s, RATE_HZ));
     for engine in Engine::ALL {
         let mut track = Track::playing(engine, RATE_HZ, 1);
@@ -124,7 +124,7 @@ fn the_tail_covers_a_word_that_ends_on_the_last_sample() {
 fn a_stop_or_a_seek_keeps_the_states_and_drops_the_audio() {
     let interruptions: [fn(&mut Track); 3] =
         [|track| track.player().stop_and_start(), |track| track.player().reset(), |track| track.activate(RATE_HZ, 1)];
-    let into_a_word = &scenes::dialogue(RATE_HZ)[..samples(0.7, RATE_HZ)];
+    let into_a_word = &sounds::dialogue(RATE_HZ)[..samples(0.7, RATE_HZ)];
     for engine in Engine::ALL {
         for interrupt in interruptions {
             let mut track = after_a_call(engine);
@@ -140,7 +140,7 @@ fn a_stop_or_a_seek_keeps_the_states_and_drops_the_audio() {
 
 #[test]
 fn a_loop_stays_clean_and_gathers_no_states() {
-    let call = scenes::phone_call(3.0, &(1.0..2.2), RATE_HZ);
+    let call = sounds::phone_call(3.0, &(1.0..2.2), RATE_HZ);
     for engine in Engine::ALL {
         let mut track = after_a_call(engine);
         let states = seating(&track.room());
@@ -159,7 +159,7 @@ fn a_loop_stays_clean_and_gathers_no_states() {
 /// pedalboard, for one, sends each plugin that it loads a burst of noise, to see whether a reset clears it.
 #[test]
 fn a_burst_with_which_a_host_probes_it_is_not_learned() {
-    let burst: Vec<_> = scenes::fan(2560, 44_100, 1).iter().map(|sample| 30.0 * sample).collect();
+    let burst: Vec<_> = sounds::fan(2560, 44_100, 1).iter().map(|sample| 30.0 * sample).collect();
     let noisy = &stereo(RATE_HZ)[0];
     for engine in Engine::ALL {
         let mut track = Track::playing(engine, 44_100, 1);

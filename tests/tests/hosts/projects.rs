@@ -3,9 +3,9 @@
 use std::thread;
 
 use hushmark_engine::{Engine, Room};
+use hushmark_scenes::measures::{assert_same, peak, samples};
+use hushmark_scenes::sounds;
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::{assert_same, peak, samples};
-use hushmark_tests::scenes;
 
 use crate::support::{RATE_HZ, after_a_call, assert_cleans, assert_keeps_the_phone_at_once, seating};
 
@@ -17,8 +17,8 @@ fn opened(project: &[u8]) -> Track {
 
 /// The voice, the phone, and then sounds that the saved room does not know.
 fn programme() -> Vec<f32> {
-    let noise = [scenes::phone_call(2.0, &(0.5..1.5), RATE_HZ), scenes::busy(4.5, RATE_HZ, 1)].concat();
-    scenes::sum(&scenes::voice(RATE_HZ), &noise)
+    let noise = [sounds::phone_call(2.0, &(0.5..1.5), RATE_HZ), sounds::busy(4.5, RATE_HZ, 1)].concat();
+    sounds::sum(&sounds::voice(RATE_HZ), &noise)
 }
 
 fn assert_same_states(room: &Room, saved: &Room) {
@@ -137,7 +137,7 @@ fn a_project_saved_during_a_lesson_does_not_learn_the_dialogue() {
 
 #[test]
 fn learn_automated_from_the_first_sample_after_loading_teaches() {
-    let call = scenes::phone_call(4.0, &(1.0..2.5), RATE_HZ);
+    let call = sounds::phone_call(4.0, &(1.0..2.5), RATE_HZ);
     for engine in Engine::ALL {
         let mut track = opened(&Track::playing(engine, RATE_HZ, 1).save());
         track.activate(RATE_HZ, 1);
@@ -176,7 +176,7 @@ fn a_lesson_is_saved_although_the_host_stops_before_learn_is_let_go() {
     for engine in Engine::ALL {
         let mut track = Track::playing(engine, RATE_HZ, 1);
         track.set("Learn", "On");
-        track.play(&scenes::phone_call(3.0, &(1.0..2.5), RATE_HZ));
+        track.play(&sounds::phone_call(3.0, &(1.0..2.5), RATE_HZ));
         track.player().stop_and_start();
         assert!(track.room().state(1).is_some_and(|phone| phone.is_taught()), "{engine:?}");
     }

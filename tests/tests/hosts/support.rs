@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use hushmark_engine::{Engine, Room, StateId};
+use hushmark_scenes::measures::{gain_db, snr_db};
+use hushmark_scenes::sounds::{self, PAUSE_S, SENTENCE_S};
 use hushmark_tests::clap::Track;
-use hushmark_tests::measures::{gain_db, snr_db};
-use hushmark_tests::scenes::{self, PAUSE_S, SENTENCE_S};
 
 pub const RATE_HZ: u32 = 48_000;
 pub const RATES_HZ: [u32; 11] =
@@ -15,7 +15,7 @@ pub const RATES_HZ: [u32; 11] =
 pub fn after_a_call(engine: Engine) -> Track {
     const RING_S: Range<f32> = 2.0..3.5;
     let mut track = Track::playing(engine, RATE_HZ, 1);
-    track.play(&scenes::phone_call(4.5, &RING_S, RATE_HZ));
+    track.play(&sounds::phone_call(4.5, &RING_S, RATE_HZ));
     // From here on, what is saved is exactly what the engine holds.
     track.player().stop_and_start();
     assert!(track.room().state(1).is_some(), "{engine:?} made no state for the phone");
@@ -30,7 +30,7 @@ pub fn seating(room: &Room) -> Vec<(usize, StateId)> {
 /// Bounces the dialogue, and checks that the fan is gone and the voice is not.
 #[track_caller]
 pub fn assert_cleans(track: &mut Track, rate_hz: u32) {
-    let (engine, noisy, voice) = (track.shown("Engine"), scenes::dialogue(rate_hz), scenes::voice(rate_hz));
+    let (engine, noisy, voice) = (track.shown("Engine"), sounds::dialogue(rate_hz), sounds::voice(rate_hz));
     let cleaned = track.bounce(&noisy);
     let pause_db = gain_db(&noisy, &cleaned, &PAUSE_S, rate_hz);
     let voice_db = gain_db(&voice, &cleaned, &SENTENCE_S, rate_hz);
@@ -46,7 +46,7 @@ pub fn assert_cleans(track: &mut Track, rate_hz: u32) {
 pub fn assert_keeps_the_phone_at_once(track: &mut Track, rate_hz: u32) {
     const FAN_S: Range<f32> = 0.1..0.4;
     const PHONE_S: Range<f32> = 0.6..1.0;
-    let call = scenes::phone_call(1.0, &(0.5..1.0), rate_hz);
+    let call = sounds::phone_call(1.0, &(0.5..1.0), rate_hz);
     let output = track.bounce(&call);
     let [fan_db, phone_db] = [FAN_S, PHONE_S].map(|stretch_s| gain_db(&call, &output, &stretch_s, rate_hz));
     let engine = track.shown("Engine");

@@ -11,8 +11,26 @@ RUMBLE_BANDS = 3  # left out of the level
 LEVEL_MEMORY_S, BAND_MEMORY_S = 2.0, 1.0
 PEAK_RELEASE_DB_PER_S = 0.05  # slow enough to remember a talker through minutes of pause
 DEEPEST_PAUSE_DB = 30
+# The level is never further over the envelope than this, so that a blast does not hide the quiet voice after it.
+LEVEL_OVER_ENVELOPE_DB, ENVELOPE_RELEASE_DB_PER_S = 25, 180
 TINY_POWER, EMPTY_BAND = 1e-20, 1e-8  # the second is relative to the level
 COMPRESSION = 0.15
+
+
+def released_peak(values: Tensor, first: Tensor, release_db_per_s: float) -> Tensor:
+    """The greatest of the powers so far, each lowered for its age."""
+    elapsed = torch.arange(1, values.shape[1] + 1, device=values.device)[:, None]
+    fall_bels = release_db_per_s * HOP_S / 10 * elapsed.double()
+    peak_bels = torch.maximum((values.log10() + fall_bels).cummax(1).values, first[:, None].log10())
+    return (10 ** (peak_bels - fall_bels)).float()
+
+
+def capped_mean(rate: Tensor, values: Tensor, first: Tensor, cap: Tensor) -> Tensor:
+    """`mean = min(mean + rate * (value - mean), cap)` frame by frame, in closed form."""
+    decay = torch.where(rate < 1, 1 - rate, 1).double().cumprod(1)
+    gathered = (rate * values / decay).cumsum(1)
+    start = torch.minimum((cap / decay - gathered).cummin(1).values, first[:, None])
+    return torch.maximum((decay * (start + gathered)).float(), torch.minimum(rate * values, cap))
 
 
 class Features(nn.Module):
@@ -28,26 +46,25 @@ class Features(nn.Module):
         self.register_buffer("pool", weights / weights.sum(0), persistent=False)
 
     def cold(self, rows: int) -> list[Tensor]:
-        """The memory before any sound: frames heard, level, peak and the bands' means."""
-        return [self.pool.new_zeros(rows, width) for width in (1, 1, 1, BANDS)]
+        """The memory before any sound: frames heard, envelope, level, peak and the bands' means."""
+        return [self.pool.new_zeros(rows, width) for width in (1, 1, 1, 1, BANDS)]
 
     def forward(self, power: Tensor, memory: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        heard, level, peak, means = memory
-        elapsed = torch.arange(1, power.shape[1] + 1, device=power.device)[:, None]
-        heard = heard[:, None] + elapsed
+        heard, envelope, level, peak, means = memory
+        heard = heard[:, None] + torch.arange(1, power.shape[1] + 1, device=power.device)[:, None]
 
-        def running_mean(values: Tensor, first: Tensor, seconds: float) -> Tensor:
-            return scan((1 / heard).clamp(min=HOP_S / seconds), values, first)
+        def rate(memory_s: float) -> Tensor:
+            return (1 / heard).clamp(min=HOP_S / memory_s)
 
         bands = power @ self.pool
         loudness = bands[..., RUMBLE_BANDS:].mean(-1, keepdim=True) + TINY_POWER
-        level = running_mean(loudness, level, LEVEL_MEMORY_S)
-        release = 10 ** (-PEAK_RELEASE_DB_PER_S * HOP_S / 10 * elapsed)
-        peak = release * torch.maximum((level / release).cummax(1).values, peak[:, None])
+        envelope = released_peak(loudness, envelope, ENVELOPE_RELEASE_DB_PER_S)
+        level = capped_mean(rate(LEVEL_MEMORY_S), loudness, level, envelope * 10 ** (LEVEL_OVER_ENVELOPE_DB / 10))
+        peak = released_peak(level, peak, PEAK_RELEASE_DB_PER_S)
         pause = (level / peak).clamp(min=10 ** (-DEEPEST_PAUSE_DB / 10))
 
         relative = bands / level + EMPTY_BAND
         logs = torch.log10(relative)
-        means = running_mean(logs, means, BAND_MEMORY_S)
+        means = scan(rate(BAND_MEMORY_S), logs, means)
         features = torch.stack([logs / 2 + 1, (relative * pause) ** COMPRESSION, logs - means], -1)
-        return features, [values[:, -1] for values in (heard, level, peak, means)]
+        return features, [values[:, -1] for values in (heard, envelope, level, peak, means)]

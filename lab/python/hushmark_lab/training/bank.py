@@ -66,25 +66,33 @@ def read_shares(path: Path, corpora: set[str]) -> dict[str, float]:
     return shares
 
 
+def read_responses(paths: list[Path]) -> Tensor:
+    responses = torch.zeros(len(paths), ROOM_SAMPLES)
+    for response, path in zip(responses, paths, strict=True):
+        samples = audio.read(path)[:ROOM_SAMPLES]
+        response[: len(samples)] = torch.from_numpy(samples)
+    return responses
+
+
 @dataclass
 class Library:
-    """A training folder: `speech/`, `noise/` and `rooms/`, and optionally two more.
+    """A training folder: `speech/`, `noise/` and `rooms/`, and optionally four more.
 
-    `vocal/` holds laughs, screams and song to keep; `background/` holds voices to remove.
+    `vocal/` holds laughs, screams and song to keep; `background/` and `music/` are removed. `rooms/` holds
+    reverberation to add to a dry sound; `responses/` holds whole impulse responses, with their direct sound.
     """
 
     banks: dict[str, Bank]
     rooms: Tensor
+    responses: Tensor
 
     @staticmethod
     def load(folder: Path, device: torch.device) -> "Library":
-        responses = [audio.read(path)[:ROOM_SAMPLES] for path in audio.find_some(folder / "rooms")]
-        rooms = torch.zeros(len(responses), ROOM_SAMPLES)
-        for room, response in zip(rooms, responses, strict=True):
-            room[: len(response)] = torch.from_numpy(response)
-        optional = [name for name in ("vocal", "background") if audio.find(folder / name)]
+        rooms = read_responses(audio.find_some(folder / "rooms")).to(device)
+        responses = read_responses(audio.find(folder / "responses")).to(device)
+        optional = [name for name in ("vocal", "background", "music") if audio.find(folder / name)]
         banks = {name: Bank(folder / name, device) for name in ["noise", "speech", *optional]}
-        return Library(banks, rooms.to(device))
+        return Library(banks, rooms, responses if len(responses) else rooms)
 
     def record(self) -> dict[str, object]:
         """What was trained on, for the weights file."""
@@ -92,4 +100,4 @@ class Library:
             name: {"seconds": {c: round(s) for c, s in bank.seconds.items()}, "shares": bank.shares}
             for name, bank in self.banks.items()
         }
-        return banks | {"rooms": len(self.rooms)}
+        return banks | {"rooms": len(self.rooms), "responses": len(self.responses)}

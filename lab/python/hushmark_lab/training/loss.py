@@ -2,17 +2,20 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from hushmark_lab.network.spectrum import BIN_HZ, BINS
 from hushmark_lab.training.hearing import HEARD_BINS, Audibility, Unclarity
 from hushmark_lab.training.scenes import Chunk
 
-WEIGHTS = {"spectrum": 1.0, "distortion": 0.3, "voice_lost": 0.8, "audibility": 0.85, "unclarity": 4.0}
+WEIGHTS = {"spectrum": 1.0, "distortion": 0.3, "voice_lost": 0.8, "words_lost": 1.0, "audibility": 0.85, "unclarity": 4.0}
 TINY_POWER = 1e-10
 HALF_WEIGHT_HZ = 6_250
 PHASE_SHARE, REMOVAL_SURCHARGE = 0.3, 0.5
 BEST_DISTORTION, PAUSE_LEAK = 1e-4, 0.3  # of the voice's energy, and in frames of speech
-AUDIBLE_FRAME, FORGIVEN_SHARE = 3e-3, 0.1
+AUDIBLE_FRAME, FORGIVEN_SHARE = 2e-3, 0.1
+WORD_FRAMES, KEPT_WORD_SHARE = 5, 0.6
+BURIED_SHARE = 0.4  # of a syllable: where an ideal gain keeps less, keeping it would only teach keeping noise
 ROOM_TONE_POWER = 0.003  # about what the engine leaves at its default Reduction
 
 
@@ -35,14 +38,28 @@ def distortion(gain: Tensor, chunk: Chunk) -> Tensor:
     return torch.log10(1 + error / enough)
 
 
-def voice_lost(gain: Tensor, chunk: Chunk) -> Tensor:
-    """The share of each audible frame's voice that an ideal gain keeps and this one does not."""
+def kept_voice(gain: Tensor, chunk: Chunk) -> tuple[Tensor, Tensor, Tensor]:
+    """Per frame: the voice's power, what an ideal gain keeps of it, and what this gain does."""
     noise = (chunk.noisy - 2 * chunk.cross + chunk.clean).relu()
     ideal = chunk.clean / (chunk.clean + noise + TINY_POWER)
-    voice = chunk.clean.sum(-1)
-    lost = ((ideal - gain) * chunk.clean).sum(-1) / (voice + TINY_POWER)
+    return chunk.clean.sum(-1), (ideal * chunk.clean).sum(-1), (gain * chunk.clean).sum(-1)
+
+
+def mean_where_audible(costs: Tensor, voice: Tensor) -> Tensor:
     audible = voice > AUDIBLE_FRAME
-    return ((lost - FORGIVEN_SHARE).relu() * audible).sum(-1) / (audible.sum(-1) + 20)
+    return (costs * audible).sum(-1) / (audible.sum(-1) + 20)
+
+
+def voice_lost(voice: Tensor, ideal: Tensor, kept: Tensor) -> Tensor:
+    """The share of each audible frame's voice that an ideal gain keeps and this one does not."""
+    return mean_where_audible(((ideal - kept) / (voice + TINY_POWER) - FORGIVEN_SHARE).relu(), voice)
+
+
+def words_lost(*powers: Tensor) -> Tensor:
+    """How far whole syllables fall, in nepers. Unlike a share, this still has a slope where the gain is near zero."""
+    voice, ideal, kept = (F.avg_pool1d(power, WORD_FRAMES, 1) + TINY_POWER for power in powers)
+    nepers = (KEPT_WORD_SHARE * ideal / (kept + 0.01 * ideal)).log().relu()
+    return mean_where_audible(nepers * (ideal > BURIED_SHARE * voice), voice)
 
 
 class Loss(nn.Module):
@@ -56,6 +73,7 @@ class Loss(nn.Module):
     def forward(self, gain: Tensor, chunk: Chunk) -> Tensor:
         output = (gain**2 * (1 - ROOM_TONE_POWER) + ROOM_TONE_POWER) * chunk.noisy
         heard = output[..., HEARD_BINS], chunk.clean[..., HEARD_BINS]
-        terms = [term(gain, chunk) for term in (spectrum_error, distortion, voice_lost)]
+        voice = kept_voice(gain, chunk)
+        terms = [spectrum_error(gain, chunk), distortion(gain, chunk), voice_lost(*voice), words_lost(*voice)]
         terms += [self.audibility(*heard), self.unclarity(*heard)]
         return self.weights * torch.stack(terms).mean(1)

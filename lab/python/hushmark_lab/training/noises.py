@@ -5,11 +5,10 @@ from torch import Tensor
 
 from hushmark_lab.audio import RATE
 from hushmark_lab.training.dice import amplitude
-from hushmark_lab.training.studio import CLIP_S, CLIP_SAMPLES, Bursts, Studio, pulses, sine
+from hushmark_lab.training.studio import CLIP_S, Bursts, Studio, pulses, sine
 
 REPEATS, NOTES = 32, 160  # enough to fill a clip
 BEHIND_TALKER = 0.3  # amplitude: only its level tells a background voice from a wanted one
-NEXT_TABLE = 0.45  # amplitude: its crowd, and its talking on under the voice, tell it too
 
 
 def ambience(studio: Studio) -> Tensor:
@@ -30,20 +29,21 @@ def babble(studio: Studio) -> Tensor:
 
 
 def distant_talk(studio: Studio) -> Tensor:
-    """A few people across a room or a square, half buried in its own noise."""
-    talkers = sum(studio.excerpt(studio.banks["speech"], 1.2) for _ in range(3))
+    """Several people across a room or a square, too buried in its own noise for a word to be made out."""
+    talkers = sum(studio.excerpt(studio.banks["speech"], 1.2) for _ in range(4))
     voices = studio.coloured(studio.in_room(talkers, 1, 40), 6, studio.uniform(-3, 0))
     place = torch.where(studio.chance(0.5)[..., None], ambience(studio), machinery(studio))
-    share = studio.uniform(0.15, 0.7)[..., None]
+    share = studio.uniform(0.1, 0.6)[..., None]
     return voices * share.sqrt() + place * (1 - share).sqrt()
 
 
 def chatter(studio: Studio) -> Tensor:
-    """The next table: one or two talkers who stand out from a crowd, and talk on under the voice."""
-    first, second = (studio.excerpt(studio.banks["speech"], 1.2) for _ in range(2))
+    """A crowd in which a voice or two come to the surface, well under the talker and on through the talker's lines."""
+    first, second = (studio.excerpt(studio.banks["speech"], 1.25) for _ in range(2))
     talkers = first * studio.drift(0.7).mul(0.6).exp() + second * studio.drift(0.7).exp() * studio.uniform(0, 0.7)
-    near = studio.coloured(studio.in_room(talkers, 1, 8), 8, studio.uniform(-2.5, 1))
-    return (near + babble(studio) * studio.spread(0.15, 0.7)[..., None]) * NEXT_TABLE
+    near = studio.coloured(studio.in_room(talkers, 1, 8), 8, studio.uniform(-2.5, 1.5))
+    crowd = torch.where(studio.chance(0.7)[..., None], babble(studio), distant_talk(studio))
+    return (near + crowd * studio.spread(0.25, 1)[..., None]) * BEHIND_TALKER
 
 
 def machinery(studio: Studio) -> Tensor:
@@ -60,6 +60,17 @@ def machinery(studio: Studio) -> Tensor:
     return studio.coloured(hiss + tones * studio.spread(0.05, 2), 12, studio.uniform(-6.5, 2))
 
 
+def steady_tones(studio: Studio) -> Tensor:
+    """Hum, whine or a line-up tone that never stops, with next to nothing beside it."""
+    base_hz = torch.where(studio.chance(0.35), 50 + 10 * studio.chance(0.5), studio.spread(90, 9000))
+    cycles, last_order = studio.cycles(base_hz), studio.spread(0.5, 9).clamp(min=1)
+    tones = sine(studio.cycles(studio.spread(90, 12_000))) * studio.chance(0.25)
+    for order in range(1, 9):
+        strength = studio.spread(0.1, 1) * (order <= last_order) * (order * base_hz < RATE / 2)
+        tones = tones + sine(cycles * order + studio.uniform(0, 1)) * strength
+    return studio.coloured(tones + studio.hiss() * studio.spread(3e-4, 0.2), 3)
+
+
 def wind(studio: Studio) -> Tensor:
     """Gusts and handling: rumble whose brightness follows its strength."""
     force = studio.drift(1.5) * studio.uniform(0.1, 0.9) + studio.drift(12) * studio.uniform(0, 0.6)
@@ -67,20 +78,21 @@ def wind(studio: Studio) -> Tensor:
     corner_hz = studio.spread(40, 400) * spectrum.norm(dim=-1) ** studio.uniform(0, 0.7)
     slope = studio.uniform(1, 2.5)[..., None]
     spectrum = spectrum / (1 + (studio.hz / (corner_hz[..., None] + 1)) ** slope)
-    return spectrum / spectrum.abs().square().sum(-1).mean(1).sqrt()[:, None, None]
+    rms = spectrum.abs().square().sum(-1).mean(1, keepdim=True).sqrt()
+    return spectrum * (studio.spread(1, 4) / rms)[..., None]
 
 
 def rumble(studio: Studio) -> Tensor:
-    """Traffic or ventilation through the floor, far louder than the ambience above it.
+    """Traffic or ventilation through the floor, alone or far louder than the ambience above it.
 
     It is shaped before the transform, so that it leaks upwards as real rumble does, most of all where it drops out.
     """
-    swelling = torch.fft.rfft(studio.hiss() * torch.exp(studio.drift(2) * studio.uniform(0, 0.6)))
-    hz = torch.fft.rfftfreq(CLIP_SAMPLES, 1 / RATE, device=studio.device)
-    samples = torch.fft.irfft(swelling / (1 + (hz / studio.spread(8, 90)) ** studio.uniform(1.5, 5)))
+    swelling = studio.hiss() * torch.exp(studio.drift(2) * studio.uniform(-0.4, 0.6).relu())
+    samples = studio.band_passed(swelling, 0, studio.spread(12, 160), studio.uniform(1.5, 5))
     samples = samples * ((studio.time_s - studio.uniform(0, 2 * CLIP_S)).abs() > 0.02)
-    above = torch.where(studio.chance(0.5)[..., None], ambience(studio), distant_talk(studio))
-    return studio.coloured(samples, 2) * studio.spread(1, 4)[..., None] + above * studio.spread(0.1, 1)[..., None]
+    above = torch.where(studio.chance(0.6)[..., None], ambience(studio), distant_talk(studio))
+    above = above * (studio.spread(0.1, 1) * studio.chance(0.65))[..., None]
+    return studio.coloured(samples, 2) * studio.spread(1, 3)[..., None] + above
 
 
 def clatter(studio: Studio) -> Tensor:
@@ -174,6 +186,8 @@ def ringtone(studio: Studio) -> Tensor:
 def distant_music(studio: Studio) -> Tensor:
     """A radio in the room, over the room's own noise."""
     samples = notes_played(studio, studio.spread(0.15, 1), studio.spread(110, 600), studio.spread(0.2, 6), 4)
+    if "music" in studio.banks:
+        samples = torch.where(studio.chance(0.5), studio.excerpt(studio.banks["music"], 1.3), samples)
     music = studio.coloured(studio.in_room(samples, 1, 10), 8, studio.uniform(-1, 3))
     return 0.7 * (music + ambience(studio) * studio.spread(0.2, 1.5)[..., None])
 

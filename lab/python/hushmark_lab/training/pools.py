@@ -12,23 +12,28 @@ from hushmark_lab.training.studio import CLIP_FRAMES, Studio
 Menu = dict[Callable[[Studio], Tensor], float]
 
 VOICES: Menu = {
-    voices.talk: 81,
-    voices.outbursts: 8,
+    voices.talk: 44,
+    voices.overlap: 15,
+    voices.through_a_device: 7,
+    voices.far: 7,
+    voices.whisper: 10,
+    voices.short_answers: 3,
+    voices.outbursts: 7,
     voices.held_vowel: 3.5,
-    voices.whisper: 2.5,
-    voices.scream: 3,
-    voices.laughter: 2,
+    voices.scream: 2,
+    voices.laughter: 1.5,
 }
 BEDS: Menu = {
-    noises.ambience: 23,
-    noises.babble: 11,
-    noises.distant_talk: 8,
-    noises.chatter: 24,
-    noises.rumble: 12,
-    noises.machinery: 10,
+    noises.ambience: 25,
+    noises.babble: 13,
+    noises.distant_talk: 5,
+    noises.chatter: 14,
+    noises.rumble: 11,
+    noises.machinery: 11,
+    noises.steady_tones: 6,
     noises.distant_music: 4,
     noises.clatter: 4,
-    noises.wind: 4,
+    noises.wind: 7,
 }
 EVENTS: Menu = {
     noises.recurring: 38,

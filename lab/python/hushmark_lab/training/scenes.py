@@ -62,7 +62,7 @@ class Scenes:
             "voice": dice.index(len(self.voices)),
             "voice_at": dice.chance(0.08) * CHUNK_FRAMES,
             "voice_colour": dice.equaliser(2),
-            "voice_db": dice.uniform(-24, 14) * dice.chance(0.3),
+            "voice_db": dice.uniform(-27, 14) * dice.chance(0.35),
         }
 
     def draw_place(self) -> Settings:
@@ -71,31 +71,28 @@ class Scenes:
         wide = self.voices[self.now["voice"][:, 0], ::16, WIDE_BAND].float().square().sum((1, 2, 3))
         top_hz = torch.where(dice.chance(0.85), 24_000, dice.spread(3_700, 16_000))
         top_hz = torch.where((wide[:, None] < 1e-4) & dice.chance(0.6), 8_000, top_hz)
-        noisy = dice.chance(0.86)
-        rumble = amplitude(dice.uniform(-42, -20)) * dice.chance(0.8) / (1 + (dice.hz / dice.spread(25, 80)) ** 3)
         return {
             "bed": dice.index(len(self.beds)),
             "second_bed": dice.index(len(self.beds)),
             "event": dice.index(len(self.events)),
             "noise_at": dice.index(CLIP_FRAMES) * dice.chance(0.15),  # frame 0 holds the step of a cold start
-            "snr_db": torch.where(dice.chance(0.82), dice.uniform(-1, 23), dice.uniform(18, 42)),
+            "snr_db": torch.where(dice.chance(0.76), dice.uniform(-2, 23), dice.uniform(20, 42)),
             "second_gain": dice.spread(0.1, 1) * dice.chance(0.5),
             "event_gain": amplitude(dice.uniform(-15, 6)) * dice.chance(0.5),
-            "noise_colour": dice.equaliser(3) * (dice.hz <= top_hz) * noisy,
-            "rumble": rumble * ~noisy,  # a clean recording is to be left alone, floor and all
+            "noise_colour": dice.equaliser(3) * (dice.hz <= top_hz) * dice.chance(0.9),
             "gain_db": dice.uniform(-18, 18),
         }
 
     def draw_chunk(self, cold: Tensor) -> Settings:
-        """Whether anyone speaks, and whether the chunk opens on dithered silence."""
+        """Whether anyone speaks, and whether the chunk opens on dithered silence or on a blast of noise."""
         dice = self.dice
         paused = self.now.get("paused", cold)
         odds = torch.where(paused, STAY_PAUSED_ODDS, PAUSE_ODDS)
         return {
             "cold": cold,
             "paused": dice.chance(torch.where(cold, START_PAUSED_ODDS, odds)),
-            "muted_frames": dice.spread(2, 2 * CHUNK_FRAMES) * dice.chance(0.03 + 0.05 * cold),
-            "muted_db": dice.uniform(-70, -15),
+            "lead_frames": dice.spread(2, 1.5 * CHUNK_FRAMES) * dice.chance(0.06 + 0.06 * cold),
+            "lead_db": torch.where(dice.chance(0.5), dice.uniform(-70, -15), dice.uniform(30, 90)),
         }
 
     def advance(self) -> None:
@@ -125,8 +122,8 @@ class Scenes:
         def per_bin(values: Tensor) -> Tensor:
             return values[:, None, :, None]
 
-        muted = self.frame < now["muted_frames"]
-        speaking = ~(muted | now["paused"])
+        leading = self.frame < now["lead_frames"]
+        speaking = ~(leading | now["paused"])
         voice_db = torch.maximum(now["voice_db"], LOWEST_SNR_DB - now["snr_db"]) * ~now["paused"]
         voice = play(self.voices, "voice", "voice_at") * speaking[..., None, None]
         noise = play(self.beds, "bed", "noise_at") + play(self.beds, "second_bed", "noise_at") * per_bin(
@@ -136,11 +133,10 @@ class Scenes:
         event_gain = now["event_gain"] * amplitude(-voice_db).clamp(max=1.5)
         noise = noise + play(self.events, "event", "noise_at") * per_bin(event_gain)
 
-        clean = voice * per_bin(now["voice_colour"]) + torch.randn_like(voice) * per_bin(now["rumble"])
-        clean = clean * per_bin(now["channel"])
+        clean = voice * per_bin(now["voice_colour"] * now["channel"])
         noisy = clean + noise * per_bin(now["noise_colour"] * now["channel"])
         noisy = noisy + torch.randn_like(noisy) * per_bin(now["dither"])
-        scale = amplitude(now["gain_db"] + voice_db + now["muted_db"] * muted) ** 2
+        scale = amplitude(now["gain_db"] + voice_db + now["lead_db"] * leading) ** 2
         powers = ((a * b).sum(-1) for a, b in ((noisy, noisy), (clean, clean), (noisy, clean)))
         noisy_power, clean_power, cross = powers
         return Chunk(noisy_power, clean_power, cross, scale[..., None], now["cold"])

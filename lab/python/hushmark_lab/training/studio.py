@@ -19,6 +19,7 @@ from hushmark_lab.training.dice import Dice, amplitude
 CLIP_FRAMES = 640
 CLIP_SAMPLES = CLIP_FRAMES * HOP
 CLIP_S = CLIP_SAMPLES / RATE
+DIRECT_S = 0.0035  # of a response, which starts 1 ms before its direct sound
 ACTIVE_SHARE = 0.02  # of a clip's mean power: quieter frames do not count towards its level
 
 
@@ -46,9 +47,10 @@ class Studio(Dice):
 
     def __init__(self, library: Library, rows: int) -> None:
         super().__init__(rows, library.rooms.device)
-        self.banks, self.rooms = library.banks, library.rooms
+        self.banks, self.rooms, self.responses = library.banks, library.rooms, library.responses
         self.sample = torch.arange(CLIP_SAMPLES, device=self.device).double()[None]
         self.time_s = (self.sample / RATE).float()
+        self.fine_hz = torch.fft.rfftfreq(CLIP_SAMPLES, 1 / RATE, device=self.device)[None] + 1e-3
 
     def hiss(self) -> Tensor:
         return self.normal(CLIP_SAMPLES)
@@ -89,9 +91,26 @@ class Studio(Dice):
         room = self.rooms[self.index(len(self.rooms))[:, 0]]
         room = room * torch.exp(-self.time_s[:, :ROOM_SAMPLES] / self.spread(0.03, 0.5))
         room = room / (room.norm(dim=1, keepdim=True) + 1e-9) * self.spread(wettest / 20, wettest)
-        size = 1 << (CLIP_SAMPLES + ROOM_SAMPLES).bit_length()
-        wet = torch.fft.irfft(torch.fft.rfft(samples, size) * torch.fft.rfft(room, size))
-        return samples + wet[:, :CLIP_SAMPLES] * self.chance(probability)
+        return samples + convolved(samples, room) * self.chance(probability)
+
+    def from_afar(self, samples: Tensor) -> Tensor:
+        """Through a measured or a modelled room, with all of the direct sound, or as little as none."""
+        time_s = self.time_s[:, :ROOM_SAMPLES]
+        hiss = self.normal(ROOM_SAMPLES)
+        dull = F.avg_pool1d(hiss[:, None], 17, 1, 8)[:, 0] * self.uniform(0, 6)
+        decay = torch.exp(-6.9 * time_s / self.spread(0.15, 1.6))  # 60 dB in that time
+        sparse = self.chance((time_s / self.spread(0.005, 0.08)) ** 2 + 0.01, ROOM_SAMPLES)
+        tail = (hiss * decay ** self.uniform(1, 2) + dull * decay) * sparse
+        modelled = tail / tail.norm(dim=1, keepdim=True) * self.spread(0.5, 4) + (time_s == 0)
+        response = torch.where(self.chance(0.6), self.responses[self.index(len(self.responses))[:, 0]], modelled)
+        response = response * torch.where(time_s < DIRECT_S, self.uniform(-0.4, 1.3).clamp(0, 1), 1)
+        return convolved(samples, response / (response.norm(dim=1, keepdim=True) + 1e-9))
+
+    def band_passed(
+        self, samples: Tensor, low_hz: Tensor | float, high_hz: Tensor | float, order: Tensor | float = 4
+    ) -> Tensor:
+        skirts = (1 + (low_hz / self.fine_hz) ** order) * (1 + (self.fine_hz / high_hz) ** order)
+        return torch.fft.irfft(torch.fft.rfft(samples) / skirts)
 
     def coloured(self, samples: Tensor, depth_db: float, tilt_db: Tensor | float = 0.0) -> Tensor:
         """The spectrum under a random equaliser, with unit power in its active frames.
@@ -105,6 +124,11 @@ class Studio(Dice):
         active = power > power.mean(1, keepdim=True) * ACTIVE_SHARE
         level = (power * active).sum(1) / active.sum(1).clamp(min=1)
         return spectrum * (level + 1e-9).rsqrt()[:, None, None]
+
+
+def convolved(samples: Tensor, response: Tensor) -> Tensor:
+    size = 1 << (CLIP_SAMPLES + ROOM_SAMPLES).bit_length()
+    return torch.fft.irfft(torch.fft.rfft(samples, size) * torch.fft.rfft(response, size))[:, :CLIP_SAMPLES]
 
 
 def sine(cycles: Tensor) -> Tensor:

@@ -50,24 +50,66 @@ def recorded(studio: Studio, samples: Tensor) -> Tensor:
     return studio.coloured(samples, 6, studio.uniform(-1.5, 1.5))
 
 
+def speech(studio: Studio) -> Tensor:
+    """Samples of a corpus, less its own rumble, which is not voice."""
+    return studio.band_passed(studio.excerpt(studio.banks["speech"], 1.22), 50, 1e6, 6)
+
+
+def lines(studio: Studio) -> Tensor:
+    return with_pauses(studio, speech(studio))
+
+
 def talk(studio: Studio) -> Tensor:
-    """One talker, or two in turn, some of them close enough to pop the microphone."""
-    first, second = (studio.excerpt(studio.banks["speech"], 1.22) for _ in range(2))
+    """One talker, or two in turn."""
     handover = ((studio.time_s - studio.uniform(2, 3 * CLIP_S)) * 30).clamp(0, 1)
-    samples = torch.lerp(first, second * studio.spread(0.15, 3), handover)
-    spectrum = recorded(studio, with_breaths(studio, with_pauses(studio, samples)))
-    draught = stft(studio.hiss() * torch.exp(0.6 * studio.drift(10))) / (1 + (studio.hz / 45) ** 4)
-    draught = draught / draught.abs().square().sum(-1).mean(1).sqrt()[:, None, None]
-    loudness = spectrum.norm(dim=-1) * amplitude(studio.uniform(-36, -22)) * studio.chance(0.2)
-    return spectrum + draught * loudness[..., None]
+    samples = torch.lerp(speech(studio), speech(studio) * studio.spread(0.1, 3), handover)
+    return recorded(studio, with_breaths(studio, with_pauses(studio, samples)))
+
+
+def short_answers(studio: Studio) -> Tensor:
+    """A word or two at a time, loud or murmured, as in a meeting."""
+    words = studio.bursts(studio.spread(0.18, 0.9, 24), studio.spread(0.3, 3, 24))
+    samples = speech(studio) * words.gate(0.02, 0.06) * words.each(studio.spread(0.3, 1, 24))
+    samples = torch.where(studio.chance(0.6), studio.from_afar(samples), samples)
+    return studio.coloured(samples, 6, studio.uniform(-3, 1))
+
+
+def overlap(studio: Studio) -> Tensor:
+    """Two or three talkers at once, not all as loud or as near."""
+    second, third = lines(studio), lines(studio) * studio.chance(0.15)
+    others = studio.band_passed(second + third, studio.spread(30, 250), studio.spread(3000, 40_000), 2)
+    others = torch.where(studio.chance(0.25), studio.from_afar(others), others)
+    return recorded(studio, lines(studio) + others * studio.spread(0.12, 1))
+
+
+def far(studio: Studio) -> Tensor:
+    """A talker across a room, who in some clips answers a near one."""
+    distant = studio.from_afar(lines(studio)) * studio.spread(0.2, 0.8)
+    turn = ((studio.time_s - studio.uniform(-CLIP_S, 0.5 * CLIP_S)) * 30).clamp(0, 1)
+    return studio.coloured(torch.lerp(lines(studio), distant, turn), 6, studio.uniform(-2.5, 1))
+
+
+def through_a_device(studio: Studio) -> Tensor:
+    """Radios, telephones and loudspeakers: narrow, often overdriven, and heard near or through a hall."""
+    band = studio.spread(150, 800), studio.spread(2000, 7000), studio.uniform(2.5, 8)
+    samples = studio.band_passed(lines(studio), *band)
+    samples = samples / (samples.std(1, keepdim=True) + 1e-9)
+    driven = studio.band_passed(torch.tanh(samples * studio.spread(0.5, 12)), *band)
+    samples = torch.where(studio.chance(0.5), driven, samples)
+    return studio.coloured(torch.where(studio.chance(0.55), studio.from_afar(samples), samples), 7)
 
 
 def whisper(studio: Studio) -> Tensor:
-    """Real speech with noise in place of its pitch, and little under the first formant."""
-    speech = with_pauses(studio, studio.excerpt(studio.banks["speech"], 1.22))
-    thinning = 1 / (1 + (studio.spread(100, 1000) / (studio.hz + 1)) ** 2)
-    shape = envelope(stft(speech)).exp() * thinning[:, None]
-    return recorded(studio, istft(stft(studio.hiss()) * shape))
+    """Real speech with noise in place of its pitch, shallower formants, and little under the first of them."""
+    spoken = stft(with_pauses(studio, studio.excerpt(studio.banks["speech"], 1.35)))
+    thinning = 1 / (1 + (studio.spread(150, 1400) / (studio.hz + 1)) ** studio.uniform(1.5, 4))
+    shape = (envelope(spoken) * studio.uniform(0.5, 1.15)[..., None]).exp() * thinning[:, None]
+    # Without voicing, vowels are hardly louder than consonants.
+    loudness = spoken.norm(dim=-1, keepdim=True)
+    loudness = loudness / (loudness.mean(1, keepdim=True) + 1e-9)
+    loudness = torch.minimum(loudness ** studio.uniform(0.4, 1)[..., None], 2 * loudness)
+    breath = stft(studio.hiss() * torch.exp(studio.drift(60) * studio.uniform(0, 0.3)))
+    return recorded(studio, istft(breath * shape * loudness / (shape.norm(dim=-1, keepdim=True) + 1e-9)))
 
 
 def outbursts(studio: Studio) -> Tensor:

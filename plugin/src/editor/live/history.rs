@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use hushmark_engine::{Event, HOP_S};
+use hushmark_engine::{HOP_S, RoomChange};
 
 use crate::feed::Moment;
 
@@ -14,16 +14,16 @@ const GLOW_FRAMES: usize = 16;
 #[derive(Default)]
 pub struct History {
     pub moments: VecDeque<Moment>,
-    pub events: VecDeque<(u64, Event)>,
+    pub changes: VecDeque<(u64, RoomChange)>,
 }
 
 impl History {
-    pub fn extend(&mut self, moments: impl Iterator<Item = Moment>, events: &[(u64, Event)]) {
+    pub fn extend(&mut self, moments: impl Iterator<Item = Moment>, changes: &[(u64, RoomChange)]) {
         self.moments.extend(moments);
-        self.events.extend(events);
+        self.changes.extend(changes);
         let oldest = self.now().saturating_sub(SPAN_FRAMES);
         self.moments.drain(..self.moments.partition_point(|moment| moment.frame < oldest));
-        self.events.drain(..self.events.partition_point(|(frame, _)| *frame < oldest));
+        self.changes.drain(..self.changes.partition_point(|(frame, _)| *frame < oldest));
     }
 
     fn now(&self) -> u64 {

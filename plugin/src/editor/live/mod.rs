@@ -6,12 +6,12 @@ pub mod history;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use hushmark_engine::{BINS, Event};
+use hushmark_engine::{BINS, RoomChange};
 use nice_plug::util::gain_to_db;
 
 use self::curve::Curve;
 use self::history::History;
-use crate::feed::{Peak, Snapshot};
+use crate::feed::{Moment, Peak, Snapshot};
 use crate::shared::Shared;
 
 /// With no sound for this long, there is no input. It outlasts the longest blocks that hosts use.
@@ -99,21 +99,21 @@ impl Live {
         let feed = &self.shared.feed;
         feed.moments.drain().for_each(drop);
         feed.snapshots.drain().for_each(drop);
-        feed.events.drain().for_each(drop);
+        feed.changes.drain().for_each(drop);
         feed.input.take();
         feed.output.take();
     }
 
-    /// Takes in what has arrived. Shows `hear` each snapshot, and gives the new events.
-    pub fn update(&mut self, time_s: f64, mut hear: impl FnMut(&Snapshot)) -> Vec<Event> {
+    /// Takes in what has arrived. Shows `hear` each snapshot, and gives the new changes.
+    pub fn update(&mut self, time_s: f64, mut hear: impl FnMut(&Snapshot)) -> Vec<RoomChange> {
         let feed = &self.shared.feed;
-        let events: Vec<_> = feed.events.drain().collect();
+        let changes: Vec<_> = feed.changes.drain().collect();
         let moments = feed.moments.drain().inspect(|moment| {
             if !moment.silent {
                 self.sound_at_s = time_s;
             }
         });
-        self.history.extend(moments, &events);
+        self.history.extend(moments, &changes);
 
         for snapshot in feed.snapshots.drain() {
             hear(&snapshot);
@@ -130,11 +130,16 @@ impl Live {
         let elapsed_s = (time_s - std::mem::replace(&mut self.updated_at_s, time_s)) as f32;
         self.input.follow(&feed.input, time_s, elapsed_s);
         self.output.follow(&feed.output, time_s, elapsed_s);
-        events.into_iter().map(|(_, event)| event).collect()
+        changes.into_iter().map(|(_, change)| change).collect()
     }
 
     pub fn has_input(&self) -> bool {
         self.spectra.is_some()
+    }
+
+    /// The last frame, while there is input.
+    pub fn latest(&self) -> Option<&Moment> {
+        self.history.moments.back().filter(|_| self.has_input())
     }
 
     /// Whether there is input, or the meters are still falling after it.

@@ -1,7 +1,7 @@
-//! The rail at the left: the knobs, the switches and the engine.
+//! The rail at the left: the knobs, the switches and the choices.
 
-use egui::{Align, Rect, Ui};
-use nice_plug::prelude::{Enum, FloatParam, Param};
+use egui::{Align, Color32, Rect, Ui};
+use nice_plug::prelude::{Enum, EnumParam, FloatParam, Param};
 
 use super::learn::LearnButton;
 use crate::editor::Scene;
@@ -11,7 +11,6 @@ use crate::editor::widgets::icon::Icon;
 use crate::editor::widgets::knob::Knob;
 use crate::editor::widgets::paint::{self, Text};
 use crate::editor::widgets::{Cut, gesture};
-use crate::params::EngineChoice;
 
 const REDUCTION: &str = "How far the room tone goes down; other noises go down to that same tone. Low settings \
     keep the place around the voice, and high ones make the pauses silent.";
@@ -26,9 +25,18 @@ const ENGINES: [&str; 3] = [
     "A codebook of speech spectra finds the voice, with no network. It leaves more noise.",
     "A model of how speech sounds move finds the voice, with no network. It leaves more noise.",
 ];
+const CHANNELS: [&str; 3] = [
+    "One gain while both channels hold the same sounds, and a gain each while they do not. It lights in \
+        another colour while they are apart.",
+    "One gain for both channels, so that the image never moves.",
+    "Each channel is cleaned as if it were alone.",
+];
+const KEEP_HUM: &str = "Mains hum and buzz are found by themselves, and subtracted from under the words. This leaves \
+    them in. It shows the frequency while there is one.";
 
 const SMALL_KNOBS_HEIGHT: f32 = 84.0;
 const SWITCH_HEIGHT: f32 = 30.0;
+const CHOICE_HEIGHT: f32 = 22.0;
 const LARGEST_DIAL: f32 = 200.0;
 const TALLEST: f32 = 520.0;
 
@@ -41,7 +49,17 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene, learn: &mut LearnButton) {
     // Tall windows get air between the groups, and short ones give it to the large knob.
     let air = egui::remap_clamp(inside.height(), 320.0..=520.0, 6.0..=20.0).round();
 
-    engine_choice(ui, inside.cut_bottom(24.0), scene);
+    let apart = scene.live.latest().is_some_and(|moment| !moment.linked);
+    choice(
+        ui,
+        inside.cut_bottom(CHOICE_HEIGHT),
+        scene,
+        &params.channels,
+        CHANNELS,
+        if apart { STATES[2] } else { ACCENT },
+    );
+    inside.cut_bottom(4.0);
+    choice(ui, inside.cut_bottom(CHOICE_HEIGHT), scene, &params.engine, ENGINES, ACCENT);
     divider(ui, inside.cut_bottom(2.0 * air));
     let [freeze, listen] = inside.cut_bottom(SWITCH_HEIGHT).columns(6.0);
     Button::new("Freeze", "Stop learning. The known noises are still removed, and every bounce comes out the same.")
@@ -51,7 +69,16 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene, learn: &mut LearnButton) {
         .icon(Icon::Listen)
         .toggle(ui, listen, &scene.setter, (&params.listen, CAUTION));
     inside.cut_bottom(6.0);
-    learn.show(ui, inside.cut_bottom(SWITCH_HEIGHT), scene);
+    let [lesson, hum] = inside.cut_bottom(SWITCH_HEIGHT).columns(6.0);
+    learn.show(ui, lesson, scene);
+    let found =
+        scene.live.latest().and_then(|moment| moment.hum).map(|hum| format!("Keep {:.0} Hz hum", hum.frequency_hz));
+    Button::new("Keep Hum", KEEP_HUM).label(found.as_deref().unwrap_or("Keep Hum")).toggle(
+        ui,
+        hum,
+        &scene.setter,
+        (&params.keep_hum, CAUTION),
+    );
     divider(ui, inside.cut_bottom(2.0 * air));
 
     let small: [(&FloatParam, _); 3] =
@@ -76,14 +103,19 @@ fn divider(ui: &Ui, rect: Rect) {
     ui.painter().hline(rect.x_range(), ui.painter().round_to_pixel_center(rect.center().y), (1.0, OUTLINE));
 }
 
-fn engine_choice(ui: &Ui, mut rect: Rect, scene: &Scene) {
-    let param = &scene.shared.params.engine;
-    Text::caption(param.name()).fit(ui.painter(), rect.cut_left(46.0), Align::Min);
+fn choice<T: Enum + PartialEq + 'static>(
+    ui: &Ui,
+    mut rect: Rect,
+    scene: &Scene,
+    param: &EnumParam<T>,
+    helps: [&str; 3],
+    colour: Color32,
+) {
+    Text::caption(param.name()).fit(ui.painter(), rect.cut_left(56.0), Align::Min);
     for (index, rect) in rect.columns::<3>(3.0).into_iter().enumerate() {
-        let choice = EngineChoice::from_index(index);
-        let button = Button::new(EngineChoice::variants()[index], ENGINES[index]).lit(param.value() == choice, ACCENT);
+        let button = Button::new(T::variants()[index], helps[index]).lit(param.value().to_index() == index, colour);
         if button.show(ui, rect).clicked() {
-            gesture::set(&scene.setter, param, choice);
+            gesture::set(&scene.setter, param, T::from_index(index));
         }
     }
 }

@@ -6,7 +6,7 @@ use hushmark_engine::Edit;
 use super::RAIL_WIDTH;
 use crate::editor::Scene;
 use crate::editor::actions::Action;
-use crate::editor::files::Errand;
+use crate::editor::files::DialogKind;
 use crate::editor::presets::PRESETS;
 use crate::editor::status::Status;
 use crate::editor::theme::{self, ACCENT, BODY, CAUTION, GAP, MUTED, PANEL, TEXT};
@@ -84,12 +84,12 @@ fn preset_menu(ui: &Ui, rect: Rect, scene: &Scene) {
 
 fn room_menu(ui: &Ui, rect: Rect, scene: &Scene) {
     Button::new("Room", "All the states together: save them, or bring others in.").menu(ui, rect, |ui| {
-        scene.menu_item(ui, "Load room…", Action::Browse(Errand::Load));
-        scene.menu_item(ui, "Save room…", Action::Browse(Errand::Save));
+        scene.menu_item(ui, "Load room…", Action::Browse(DialogKind::Load));
+        scene.menu_item(ui, "Save room…", Action::Browse(DialogKind::Save));
         if scene.choosing {
             scene.menu_item(ui, "Stop choosing", Action::StopChoosing);
         } else {
-            scene.menu_item(ui, "Choose from folder…", Action::Browse(Errand::Choose));
+            scene.menu_item(ui, "Choose from folder…", Action::Browse(DialogKind::Choose));
         }
         ui.separator();
         if !scene.room.remembered().is_empty() {

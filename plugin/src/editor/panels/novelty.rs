@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, CursorIcon, Painter, Pos2, Rect, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 use egui_plot::{Line, PlotTransform};
-use hushmark_engine::Event;
+use hushmark_engine::RoomChange;
 use nice_plug::prelude::Param;
 
 use super::lanes;
@@ -114,14 +114,14 @@ fn marks(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
     let (area, history) = (*transform.frame(), &scene.live.history);
     let painter = ui.painter_at(area.expand2(vec2(MARK_RADIUS, 0.0)));
     // What changed the states goes on top of what was refused.
-    let mut events: Vec<_> = history.events.iter().collect();
-    events.sort_by_key(|(_, event)| !matches!(event, Event::Refused | Event::Full));
+    let mut changes: Vec<_> = history.changes.iter().collect();
+    changes.sort_by_key(|(_, change)| !matches!(change, RoomChange::Refused | RoomChange::Full));
     let mut last_birth_x = f32::NEG_INFINITY;
-    for &(frame, event) in events {
+    for &(frame, change) in changes {
         let x = transform.position_from_point_x((-history.age_s(frame)).into());
         let mut at = pos2(x, area.top() + MARKS_HEIGHT / 2.0 + 1.0);
-        match event {
-            Event::Born { slot, .. } | Event::Recalled { slot, .. } | Event::Taught { slot, .. } => {
+        match change {
+            RoomChange::Born { slot, .. } | RoomChange::Recalled { slot, .. } | RoomChange::Taught { slot, .. } => {
                 painter.vline(x, at.y..=area.bottom(), (1.0, STATES[slot].gamma_multiply(0.6)));
                 // A lesson may add several states in one frame.
                 at.x = x.max(last_birth_x + 2.0 * MARK_RADIUS);
@@ -129,18 +129,18 @@ fn marks(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
                 paint::badge(&painter, at, MARK_RADIUS, slot);
             }
 
-            Event::Merged { slot, .. } | Event::Displaced { slot, .. } | Event::Settled { slot, .. } => {
+            RoomChange::Merged { slot, .. } | RoomChange::Displaced { slot, .. } | RoomChange::Settled { slot, .. } => {
                 // The birth that it made room for has this very spot.
-                if history.events.iter().filter(|(other, _)| *other == frame).count() > 1 {
+                if history.changes.iter().filter(|(other, _)| *other == frame).count() > 1 {
                     at.x -= 2.0 * MARK_RADIUS;
                 }
                 diamond(&painter, at, STATES[slot]);
             }
-            Event::Refused => Icon::Cross.paint(&painter, at, MUTED),
-            Event::Full => Icon::Pin.paint(&painter, at, CAUTION),
-            Event::LessonLikeVoice | Event::LessonTooShort => continue,
+            RoomChange::Refused => Icon::Cross.paint(&painter, at, MUTED),
+            RoomChange::Full => Icon::Pin.paint(&painter, at, CAUTION),
+            RoomChange::LessonLikeVoice | RoomChange::LessonTooShort => continue,
         }
-        let words = status::describe(event);
+        let words = status::describe(change);
         let place = Rect::from_center_size(at, egui::Vec2::splat(2.0 * MARK_RADIUS));
         let response = ui.interact(place, ui.scope_id().with((frame, &words)), egui::Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Mark, true, &words));

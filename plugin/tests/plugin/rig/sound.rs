@@ -1,28 +1,25 @@
 //! Test signals, and a plugin to play them through.
 
-use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 use hushmark_engine::{Edit, Room, SLOTS};
 use hushmark_plugin::Hushmark;
+use hushmark_scenes::measures::samples;
+use hushmark_scenes::sounds;
 
 pub const RATE_HZ: u32 = 48_000;
-pub const BEEPS_HZ: [f32; SLOTS - 1] = [1_500.0, 4_000.0, 2_500.0, 6_500.0, 900.0, 10_000.0, 14_000.0];
+pub const BEEPS_HZ: [f64; SLOTS - 1] = [1_500.0, 4_000.0, 2_500.0, 6_500.0, 900.0, 10_000.0, 14_000.0];
 
 /// White noise at -45 dBFS.
 pub fn hiss(duration_s: f32) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(duration_s.to_bits().into());
-    (0..(duration_s * RATE_HZ as f32) as usize).map(|_| 0.014 * (random.f32() - 0.5)).collect()
+    sounds::scaled(&sounds::white_noise(samples(duration_s, RATE_HZ), duration_s.to_bits().into()), -48.0)
 }
 
 /// A chord at `frequency_hz` for a second, between stretches of hiss.
-pub fn beep(frequency_hz: f32) -> Vec<f32> {
-    let mut samples = hiss(3.5);
-    for (index, sample) in samples.iter_mut().skip(2 * RATE_HZ as usize).take(RATE_HZ as usize).enumerate() {
-        let phase = TAU * frequency_hz * index as f32 / RATE_HZ as f32;
-        *sample += 0.05 * (phase.sin() + (1.19 * phase).sin());
-    }
-    samples
+pub fn beep(frequency_hz: f64) -> Vec<f32> {
+    let second = RATE_HZ as usize;
+    let chord = sounds::chord(second, &[frequency_hz, 1.19 * frequency_hz], RATE_HZ);
+    sounds::sum(&hiss(3.5), &[vec![0.0; 2 * second], chord, vec![0.0; second]].concat())
 }
 
 pub fn plugin() -> Hushmark {

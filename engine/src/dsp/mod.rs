@@ -1,0 +1,12 @@
+//! Arithmetic and estimators, each written once. Nothing here knows of rooms or engines.
+
+pub mod bands;
+pub mod floor;
+pub mod forward;
+pub mod level;
+pub mod likeness;
+pub mod math;
+pub mod minimum;
+pub mod novelty;
+pub mod spectrum;
+pub mod voicing;

@@ -1,0 +1,64 @@
+//! One frame of one channel, or of linked ones, from its power to its gains: enhance, track, mix.
+
+use crate::dsp::math::{dot, sum, vectorised};
+use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::enhance::{self, Enhanced, Enhancer};
+use crate::mix::Mixer;
+use crate::room::Room;
+use crate::settings::{Engine, Settings};
+use crate::tracker::learn::Lesson;
+use crate::tracker::{Learning, Slots, SpeechReport, Tracker};
+
+pub struct Strip {
+    pub tracker: Tracker,
+    pub mixer: Mixer,
+    pub enhanced: Enhanced,
+    /// Whether the last frame held a sound, being neither silence nor dither in its place.
+    pub heard: bool,
+    /// In the order of [`Engine::ALL`].
+    enhancers: [Box<dyn Enhancer>; Engine::ALL.len()],
+    /// That of the last frame, or `None` after a reset.
+    engine: Option<Engine>,
+}
+
+impl Strip {
+    pub fn new(live_bins: usize, is_first: bool) -> Self {
+        let enhanced = Enhanced { gain: [0.0; BINS], report: SpeechReport::NONE };
+        let (tracker, enhancers) = (Tracker::new(live_bins, is_first), enhance::all());
+        Self { tracker, mixer: Mixer::new(), enhanced, heard: false, enhancers, engine: None }
+    }
+
+    pub fn reset(&mut self, room: &Room) {
+        self.tracker.reset(room);
+        (self.mixer, self.enhanced.report, self.engine) = (Mixer::new(), SpeechReport::NONE, None);
+    }
+
+    /// Takes a frame's power, or `None` for digital silence. Leaves its gains in the mixer.
+    pub fn step(&mut self, power: Option<&Spectrum>, controls: &Settings, lesson: &mut Lesson, slots: &mut Slots) {
+        let Settings { engine, novelty, adaptation_s, freeze, learn, .. } = *controls;
+        let enhancer = &mut self.enhancers[engine as usize];
+        if self.engine.replace(engine) != Some(engine) {
+            enhancer.reset();
+            self.tracker.forget_recent_frames();
+            self.enhanced.report = SpeechReport::NONE;
+        }
+        let sound = self.tracker.admit(power, slots.room(), novelty);
+        self.heard = sound.is_some();
+        if let Some(power) = sound {
+            enhancer.enhance(power, &self.tracker.noise, slots.room(), &mut self.enhanced);
+            let learning = Learning { adaptation_s, freeze, learn };
+            self.tracker.track(power, &mut self.enhanced.report, learning, lesson, slots);
+        } else if learn {
+            lesson.hear_silence();
+        }
+        if let Some(power) = power {
+            let speech_gain = (self.heard && !learn).then_some(&self.enhanced.gain);
+            self.mixer.mix(power, speech_gain, &self.tracker, (slots.room(), &slots.changes), controls);
+        }
+    }
+
+    /// The share of the last frame's power that was speech.
+    pub fn speech_share(&self, power: &Spectrum) -> f32 {
+        vectorised!(dot(&self.enhanced.report.speech, power) / (sum(power) + TINY_POWER))
+    }
+}

@@ -1,0 +1,132 @@
+//! A tentative state from the frames that fit worst, and the likelihood test that it must pass: Bai, section 4.3.4.
+
+use std::cell::LazyCell;
+
+use arrayvec::ArrayVec;
+
+use super::evidence::{ABSENT, Evidence, Proposal};
+use super::learn::{Timbre, is_talk};
+use super::recent::{Fit, RECENT_FRAMES, Recent};
+use super::report::{NoiseEstimate, Nominee};
+use crate::dsp::bands::{BANDS, Bands};
+use crate::dsp::likeness::overlap;
+use crate::dsp::math::{dot, ramp, vectorised};
+use crate::dsp::spectrum::{BINS, Spectrum, frames};
+use crate::room::{Room, State};
+
+/// A new state averages this many of the worst frames, down to this share of the worst misfit.
+const SEED_FRAMES: usize = 10;
+const SEED_SHARE: f32 = 0.3;
+/// Shrinks the bins that speech hid in nearly every seed.
+const SEED_PRIOR_FRAMES: f32 = 0.5;
+/// How far under the speech a loud event and the faintest that gets a state may be, and the likelihood that each
+/// must gain per unit of Novelty.
+const UNDER_SPEECH_DB: (f32, f32) = (3.0, 15.0);
+const NATS_PER_NOVELTY: (f32, f32) = (18.0, 120.0);
+/// Until the speech level rests on more than a syllable, every sound counts as faint.
+const SETTLED_FRAMES: f32 = frames(0.3);
+/// In some band, an event adds this many times the ambience.
+const LEAST_RISE: f32 = 3.0;
+/// The ear makes little of the lowest bands, where a breath on the microphone has its power.
+const AUDIBILITY: Bands = {
+    let mut weights = [1.0; BANDS];
+    (weights[0], weights[1]) = (0.02, 0.25);
+    weights
+};
+/// A remembered state comes back if it gains this share of what one made to measure does.
+const RECALL_SHARE: f32 = 0.7;
+/// And if their spectra overlap this much, since the frames behind a nominee may gain nothing from either.
+const RECALL_OVERLAP: f32 = 0.6;
+
+/// The recent frames, on trial for a state.
+pub struct Trial<'a> {
+    pub room: &'a Room,
+    pub recent: &'a Recent,
+    pub noise: &'a NoiseEstimate,
+}
+
+type Frames<'a> = ArrayVec<&'a (Evidence, Fit), RECENT_FRAMES>;
+
+impl Trial<'_> {
+    /// A state for the nominee, or else for what Z finds unexplained; and the likelihood that it gains.
+    pub fn tentative_state(&self, nominee: Option<&Nominee>) -> Option<(State, Option<f32>)> {
+        let nominated = nominee.map(|it| (State::event(&it.spectrum, self.noise.live_bins), it.gain_nats));
+        nominated.or_else(|| {
+            let state = (self.noise.z > self.noise.novelty).then(|| self.seed())?;
+            Some((state, Some(self.gain_nats(&state, &self.recent.iter().collect()))))
+        })
+    }
+
+    /// Whether a tentative state is audible, gains enough, and is no voice. The fainter it is, the more it must gain.
+    pub fn is_worthy(&self, state: &State, gain_nats: Option<f32>) -> bool {
+        let ((loud_db, faint_db), (loud_nats, faint_nats)) = (UNDER_SPEECH_DB, NATS_PER_NOVELTY);
+        let NoiseEstimate { speech_level, ambience, novelty, .. } = self.noise;
+        let under_speech_db = 10.0 * (speech_level.mean / dot(state.bands(), &AUDIBILITY)).log10();
+        let faintness =
+            if speech_level.frames < SETTLED_FRAMES { 1.0 } else { ramp(under_speech_db, loud_db, faint_db) };
+        state.bands().iter().zip(ambience.bands()).any(|(new, old)| *new > LEAST_RISE * old)
+            && under_speech_db <= faint_db
+            && gain_nats.is_none_or(|nats| nats >= novelty * (loud_nats + faintness * (faint_nats - loud_nats)))
+            && !self.is_misheard_talk()
+    }
+
+    /// A voice that the speech model has missed must not get a state, which would take it down further still.
+    fn is_misheard_talk(&self) -> bool {
+        let pitch = |(frame, _): &&(Evidence, Fit)| {
+            let ambience = self.noise.ambience.spectrum();
+            let excess: Spectrum =
+                std::array::from_fn(|bin| frame.mask[bin] * (frame.noise[bin] - ambience[bin]).max(0.0));
+            Timbre::new(&excess).pitch()
+        };
+        is_talk(self.seeds().iter().map(pitch))
+    }
+
+    /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.
+    pub fn remembered_match(&self, tentative: &State) -> Option<usize> {
+        let seeds = LazyCell::new(|| self.seeds());
+        let alike = self
+            .room
+            .remembered()
+            .iter()
+            .enumerate()
+            .filter(|(_, old)| overlap(old.spectrum(), tentative.spectrum()) >= RECALL_OVERLAP);
+        let gains = alike.map(|(index, state)| (index, self.gain_nats(state, &seeds)));
+        let (index, nats) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (nats >= RECALL_SHARE * self.gain_nats(tentative, &seeds)).then_some(index)
+    }
+
+    fn seeds(&self) -> Frames<'_> {
+        let mut frames: Frames = self.recent.iter().collect();
+        frames.sort_unstable_by(|a, b| b.1.misfit.total_cmp(&a.1.misfit));
+        frames.truncate(SEED_FRAMES);
+        let least_misfit = frames.first().map_or(0.0, |(_, fit)| SEED_SHARE * fit.misfit);
+        frames.retain(|(_, fit)| fit.misfit >= least_misfit);
+        frames
+    }
+
+    /// The masked mean of the seeds, less the ambience. It stands for the median of (4.23).
+    fn seed(&self) -> State {
+        let (mut spectrum, mut weights) = ([0.0; BINS], [SEED_PRIOR_FRAMES; BINS]);
+        for (frame, _) in self.seeds() {
+            vectorised!(for bin in 0..BINS {
+                spectrum[bin] += frame.mask[bin] * frame.noise[bin];
+                weights[bin] += frame.mask[bin];
+            });
+        }
+        for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.noise.ambience.spectrum()) {
+            *power = *power / weight - ambience;
+        }
+        State::event(&spectrum, self.noise.live_bins)
+    }
+
+    /// The first term of (4.25): what the frames gain where `state` explains them better than their own state did.
+    fn gain_nats(&self, state: &State, frames: &Frames) -> f32 {
+        let (ambience, profile) = (&self.noise.ambience, state.profile());
+        let proposals = Proposal::levels(ambience, &profile);
+        let gain = |(frame, fit): &&(Evidence, Fit)| {
+            proposals.iter().map(|noise| frame.log_likelihood(noise) - fit.likeliest.log_likelihood).fold(0.0, f32::max)
+        };
+        // Where none of it is there, a wide variance alone could explain a fall in the ambience.
+        frames.iter().filter(|(frame, _)| frame.presence(ambience, &profile) >= ABSENT).map(gain).sum()
+    }
+}

@@ -1,0 +1,251 @@
+//! Bai's adaptive hidden Markov model of the noise, which every engine shares. Nothing else changes the room.
+//!
+//! One state is the ambience. Each other is an event: a spectrum on top of the ambience, at one of a few levels.
+
+mod adapt;
+mod belief;
+mod birth;
+mod chooser;
+mod dropout;
+mod evidence;
+mod hum;
+pub mod learn;
+mod lifecycle;
+mod recent;
+mod report;
+mod slots;
+mod vacancy;
+
+use self::adapt::{TRANSITION_MEMORY, Update};
+use self::belief::Belief;
+use self::birth::Trial;
+pub use self::chooser::RoomChooser;
+use self::dropout::Dropout;
+pub use self::hum::{Hum, HumTracker};
+use self::learn::{Lesson, Veto};
+use self::lifecycle::Lifecycle;
+use self::recent::{Fit, Recent};
+pub use self::report::{NoiseEstimate, Nominee, SpeechReport};
+pub use self::slots::Slots;
+use crate::dsp::bands::{BANDS, MEL};
+use crate::dsp::floor::{Floor, Heard};
+use crate::dsp::math::{dot, larger, ramp, smaller, sum, vectorised};
+use crate::dsp::spectrum::{BINS, Spectrum, decay, frames};
+use crate::dsp::voicing::voicing;
+use crate::room::{AMBIENCE, Room, State};
+
+/// An event that is less likely than this adds nothing to the estimate.
+const LEAST_POSTERIOR: f32 = 1e-6;
+/// The ratios to the floor within which the ambience is believed.
+const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.15, 2.5);
+/// The voicings between which a frame comes to be surely a vowel, and how that fades.
+const SURELY_VOICED: (f32, f32) = (0.6, 1.0);
+const VOICED_DECAY: f32 = decay(0.32);
+/// The speech level leaves out frames that are further than this under it, -15 dB.
+const PAUSE_RATIO: f32 = 0.03;
+const SPEECH_MEMORY_S: f32 = 2.4;
+
+/// The controls that bear on what is learned. None that changes the mix is among them.
+#[derive(Clone, Copy)]
+pub struct Learning {
+    pub adaptation_s: f32,
+    pub freeze: bool,
+    pub learn: bool,
+}
+
+/// Follows the noise of one channel, or of several linked ones.
+pub struct Tracker {
+    pub noise: NoiseEstimate,
+    pub veto: Veto,
+    /// A room has one ambience, which is the first channel's.
+    keeps_ambience: bool,
+    dropout: Dropout,
+    belief: Belief,
+    recent: Recent,
+    lifecycle: Lifecycle,
+}
+
+impl Tracker {
+    pub fn new(live_bins: usize, keeps_ambience: bool) -> Self {
+        let noise = NoiseEstimate::new(live_bins, &State::ambience());
+        let (veto, recent) = (Veto::new(noise.live_bands), Recent::new());
+        let (dropout, belief, lifecycle) = Default::default();
+        Self { noise, veto, keeps_ambience, dropout, belief, recent, lifecycle }
+    }
+
+    /// Forgets the audio, and starts again from the room.
+    pub fn reset(&mut self, room: &Room) {
+        self.noise = NoiseEstimate::new(self.noise.live_bins, room.ambience());
+        (self.dropout, self.lifecycle) = Default::default();
+        self.reread(room);
+    }
+
+    /// For when the room has been replaced or taught. The recent frames were judged by its old states.
+    pub fn reread(&mut self, room: &Room) {
+        (self.noise.ambience, self.belief) = (*room.ambience(), Belief::default());
+        self.veto.reset();
+        self.forget_recent_frames();
+    }
+
+    /// For when another speech model has taken over, which splits frames differently.
+    pub fn forget_recent_frames(&mut self) {
+        self.recent.clear();
+    }
+
+    /// Comes before the enhancer, in every frame. Gives the power back, unless it is silence or dither in its place.
+    pub fn admit<'a>(&mut self, power: Option<&'a Spectrum>, room: &Room, novelty: f32) -> Option<&'a Spectrum> {
+        let noise = &mut self.noise;
+        self.veto.follow(room);
+        let Some(power) = power.filter(|power| !self.dropout.holds(power, &noise.ambience)) else {
+            self.veto.pause();
+            return None;
+        };
+        noise.floor.start_from(noise.ambience.known(), power);
+        noise.voicing = voicing(power, [&noise.floor.trusted.bins, &noise.events]);
+        let surely_voiced = ramp(noise.voicing, SURELY_VOICED.0, SURELY_VOICED.1);
+        noise.lately_voiced = surely_voiced.max(noise.lately_voiced * VOICED_DECAY) + f32::EPSILON;
+        noise.novelty = novelty;
+        Some(power)
+    }
+
+    /// Comes after the enhancer, whose report a lesson or a taught sound may overrule.
+    pub fn track(
+        &mut self,
+        power: &Spectrum,
+        report: &mut SpeechReport,
+        learning: Learning,
+        lesson: &mut Lesson,
+        slots: &mut Slots,
+    ) {
+        let (memory_frames, is_held) = (frames(learning.adaptation_s), learning.freeze || slots.room.ambience().locked);
+        // A held ambience is the most that the noise is taken to be. A quieter scene is still followed.
+        let most = if is_held && self.keeps_ambience { slots.room.ambience().known() } else { &[] };
+        self.follow_floor(power, &report.speech, memory_frames, most);
+        if learning.learn {
+            lesson.hear(power, &report.speech);
+            report.speech.fill(0.0);
+        } else {
+            self.veto.judge(power, &self.noise.ambience, &mut report.speech);
+        }
+        self.follow_speech_level(power, &report.speech);
+
+        let learns = !learning.freeze && !learning.learn;
+        // A state learns from a frame only once no new state has claimed it, or it would absorb every new sound.
+        // This is the fixed lag of Bai, section 3.4.5.
+        if let Some((frame, fit)) = self.recent.leaving().filter(|(_, fit)| learns && !fit.learned) {
+            Update { frame, fit, memory_frames }.adapt_likeliest(&mut self.noise, &mut slots.room);
+        }
+        let frame = self.recent.advance();
+        frame.weigh(power, report, &self.noise);
+        let (likeliest, step) = self.belief.advance(&slots.room, &mut self.noise, frame);
+        let fit = Fit::new(frame, likeliest, self.lifecycle.is_newborn(likeliest.slot));
+        let update = Update { frame, fit: &fit, memory_frames };
+        if !learning.learn {
+            let most = if is_held && self.keeps_ambience { slots.room.ambience().known() } else { &[] };
+            update.adapt_ambience(power, most, &mut self.noise);
+        }
+        if learns && fit.learned {
+            update.adapt_likeliest(&mut self.noise, &mut slots.room);
+        }
+        self.recent.set_newest_fit(fit);
+        self.noise.z = self.recent.z();
+        self.expect_events(&slots.room);
+        if learns {
+            slots.room.transitions.count(&step.transitions(&step.posterior), TRANSITION_MEMORY * memory_frames);
+            self.lifecycle.tend(likeliest.slot, &mut self.noise, slots);
+            self.consider_birth(report.nominee.as_ref(), slots);
+        }
+        if self.keeps_ambience && !is_held {
+            slots.room.ambience_mut().learn_from(&self.noise.ambience);
+        }
+    }
+
+    fn follow_floor(&mut self, power: &Spectrum, speech: &Spectrum, memory_frames: f32, most: &[f32]) {
+        let NoiseEstimate { floor, events, voicing, lately_voiced, .. } = &mut self.noise;
+        let mut occupied = *speech;
+        vectorised!(for ((occupied, event), steady) in occupied.iter_mut().zip(&*events).zip(&floor.best_guess.bins) {
+            *occupied = smaller(*occupied + event / (event + steady), 1.0);
+        });
+        let frame = Heard { power, occupied: &occupied, voicing: *voicing, lately_voiced: *lately_voiced };
+        floor.follow(&frame, memory_frames, most);
+    }
+
+    fn follow_speech_level(&mut self, power: &Spectrum, speech: &Spectrum) {
+        let ((speech, total), level) = (vectorised!((dot(power, speech), sum(power))), &mut self.noise.speech_level);
+        if self.noise.voicing > SURELY_VOICED.0 && speech > (total - speech).max(PAUSE_RATIO * level.mean) {
+            level.follow(speech, 1.0, SPEECH_MEMORY_S);
+        }
+    }
+
+    /// The posterior mean.
+    fn expect_events(&mut self, room: &Room) {
+        let NoiseEstimate { events, posterior, levels, .. } = &mut self.noise;
+        events.fill(0.0);
+        for (slot, event) in room.events().filter(|(slot, _)| posterior[*slot] > LEAST_POSTERIOR) {
+            let weight = posterior[slot] * levels[slot];
+            vectorised!(events.iter_mut().zip(event.spectrum()).for_each(|(sum, power)| *sum += weight * power));
+        }
+    }
+
+    /// Bai, figure 3.5.
+    fn consider_birth(&mut self, nominee: Option<&Nominee>, slots: &mut Slots) {
+        if self.lifecycle.is_resting() {
+            return;
+        }
+        let trial = Trial { room: &slots.room, noise: &self.noise, recent: &self.recent };
+        // A taught sound has its state already, however badly that fits.
+        let tentative = if self.veto.heard_lately() { None } else { trial.tentative_state(nominee) };
+        let Some((tentative, gain_nats)) = tentative else { return self.lifecycle.report_refusal(slots) };
+        self.lifecycle.refused = !trial.is_worthy(&tentative, gain_nats);
+        if !self.lifecycle.refused {
+            let remembered = trial.remembered_match(&tentative);
+            if let Some(slot) = self.lifecycle.give_birth(&tentative, remembered, slots) {
+                self.belief.welcome(slot, &slots.room);
+                self.recent.clear();
+            }
+        }
+    }
+}
+
+impl NoiseEstimate {
+    fn new(live_bins: usize, ambience: &State) -> Self {
+        let under_nyquist = MEL.centres_bins.iter().filter(|&&centre| centre < live_bins as f32).count();
+        let (posterior, levels, speech_level) = Default::default();
+        Self {
+            live_bins,
+            // A band reaches up to the next one's centre.
+            live_bands: if live_bins == BINS { BANDS } else { under_nyquist - 1 },
+            floor: Floor::new(),
+            ambience: *ambience,
+            events: [0.0; BINS],
+            posterior,
+            levels,
+            presence: 0.0,
+            z: 0.0,
+            voicing: 0.0,
+            lately_voiced: 0.0,
+            speech_level,
+            novelty: 0.0,
+        }
+    }
+
+    /// The ambience, held near the floor: so it falls at once at a cut, never sticks far too low, and is not removed
+    /// before the floor is trusted.
+    pub fn steady(&self) -> Spectrum {
+        let (floor, ambience) = (&self.floor.trusted.bins, self.ambience.spectrum());
+        let (least, most) = (t!("LO", AMBIENCE_OVER_FLOOR.0), t!("HI", AMBIENCE_OVER_FLOOR.1));
+        vectorised!(std::array::from_fn(|bin| smaller(larger(ambience[bin], least * floor[bin]), most * floor[bin])))
+    }
+
+    /// Writes one slot's share of the noise, per bin.
+    pub fn share_of(&self, slot: usize, room: &Room, shares: &mut Spectrum) {
+        let (state, weight) = match room.state(slot) {
+            None => return shares.fill(0.0),
+            Some(_) if slot == AMBIENCE => (&self.ambience, 1.0),
+            Some(event) => (event, self.posterior[slot] * self.levels[slot]),
+        };
+        for (bin, share) in shares.iter_mut().enumerate() {
+            *share = (weight * (state.spectrum()[bin] / (self.ambience.spectrum()[bin] + self.events[bin]))).min(1.0);
+        }
+    }
+}

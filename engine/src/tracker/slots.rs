@@ -1,0 +1,102 @@
+//! The room that all channels' trackers share, and who gets which of its slots.
+
+use super::vacancy;
+use crate::dsp::spectrum::frames;
+use crate::room::{Edit, EditError, Room, RoomChange, SLOTS, State, StateId};
+
+/// A Keep that is up as a room is loaded was meant for the last room's sound, and has this long to come down.
+const HANDOVER_FRAMES: u8 = frames(0.5) as u8;
+/// Hosts probe a plugin with a burst of noise and then reset it. An ambience heard for less than this was not the room.
+const LEAST_AMBIENCE_S: f32 = 0.25;
+/// In one frame a lesson may free and fill every slot. Besides, each tracker may settle a state and replace another.
+const LESSON_CHANGES: usize = 2 * SLOTS;
+const TRACKER_CHANGES: usize = 3;
+
+pub struct Slots {
+    pub(super) room: Box<Room>,
+    /// What has happened in this frame. It never outgrows its capacity.
+    pub changes: Vec<RoomChange>,
+    /// Slots whose Keep is up, and those of them that lost their state meanwhile.
+    raised: [bool; SLOTS],
+    reserved: [bool; SLOTS],
+    /// Per slot, for how many more frames a raised Keep pins nothing.
+    handover_frames: [u8; SLOTS],
+}
+
+impl Slots {
+    pub fn new(bin_hz: f32, trackers: usize) -> Self {
+        let (mut room, raised, reserved, handover_frames): (Box<Room>, _, _, _) = Default::default();
+        room.retune(bin_hz);
+        let changes = Vec::with_capacity(LESSON_CHANGES + trackers * TRACKER_CHANGES);
+        Self { room, changes, raised, reserved, handover_frames }
+    }
+
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    pub fn load(&mut self, room: &Room) {
+        let bin_hz = self.room.bin_hz();
+        self.room.as_mut().clone_from(room);
+        self.room.retune(bin_hz);
+        self.handover_frames = self.raised.map(|raised| if raised { HANDOVER_FRAMES } else { 0 });
+    }
+
+    pub fn forget_probe(&mut self) {
+        let ambience = self.room.ambience();
+        if ambience.heard_s() < LEAST_AMBIENCE_S && !ambience.is_locked() && !ambience.is_taught() {
+            self.room.unlearn_ambience();
+        }
+    }
+
+    /// Starts a frame, and pins the states whose Keep is up.
+    pub fn begin_frame(&mut self, raised: [bool; SLOTS]) {
+        self.changes.clear();
+        self.raised = raised;
+        for (slot, raised) in raised.into_iter().enumerate() {
+            self.reserved[slot] &= raised;
+            self.handover_frames[slot] = if raised { self.handover_frames[slot].saturating_sub(1) } else { 0 };
+            if let Some(state) = self.room.state_mut(slot) {
+                state.kept |= raised && self.handover_frames[slot] == 0;
+            }
+        }
+    }
+
+    pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
+        let before = self.room.live();
+        self.room.apply(edit)?;
+        for slot in (0..SLOTS).filter(|&slot| before[slot] && self.room.state(slot).is_none()) {
+            // Until that Keep comes down, another sound in this slot would be kept unasked.
+            self.reserved[slot] = self.raised[slot];
+        }
+        Ok(())
+    }
+
+    /// Gives a new event a slot, freeing one if need be. With every slot pinned, reports that instead.
+    pub(super) fn adopt(&mut self, state: &State) -> Option<(usize, StateId)> {
+        let slot = self.free_slot()?;
+        Some((slot, self.room.admit(slot, state)))
+    }
+
+    /// Gives a remembered state a slot again, unless every slot is pinned.
+    pub(super) fn recall(&mut self, index: usize) -> Option<(usize, StateId)> {
+        let has_room = self.empty_slot().is_some() || self.room.events().any(|(_, state)| !state.is_pinned());
+        // Taken out first, since freeing a slot may push another state into the memory.
+        let state = has_room.then(|| self.room.take_remembered(index))?;
+        let slot = self.free_slot()?;
+        self.room.reinstate(slot, &state);
+        Some((slot, state.id()))
+    }
+
+    fn empty_slot(&self) -> Option<usize> {
+        (0..SLOTS).find(|&slot| self.room.state(slot).is_none() && !self.reserved[slot])
+    }
+
+    fn free_slot(&mut self) -> Option<usize> {
+        self.empty_slot().or_else(|| {
+            let (slot, change) = vacancy::vacate(&mut self.room).unzip();
+            self.changes.push(change.unwrap_or(RoomChange::Full));
+            slot
+        })
+    }
+}
