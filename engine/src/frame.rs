@@ -1,6 +1,6 @@
 //! What a watcher sees of each frame.
 
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::Spectrum;
 use crate::room::{Room, RoomChange, SLOTS};
 use crate::tracker::{Hum, RoomChooser};
 

@@ -10,8 +10,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
-use crate::dsp::math::{dot, vectorised};
-use crate::dsp::spectrum::{BINS, HOP_S, Spectrum};
+use crate::dsp::{BINS, HOP_S, Spectrum, dot, vectorised};
 
 /// Quieter samples count as zero, so that no arithmetic on them turns denormal. -300 dBFS.
 const LEAST_SAMPLE: f32 = 1e-15;

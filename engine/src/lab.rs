@@ -7,6 +7,7 @@ pub use crate::dsp::voicing::voicing;
 pub use crate::enhance::classic::codebook::CODEWORDS;
 pub use crate::enhance::classic::features::band_powers;
 pub use crate::enhance::classic::suppressor::log_mmse_gain;
+pub use crate::experiment::{EXPERIMENT, Stage};
 pub use crate::tracker::learn::hmm::NoiseHmm;
 pub use crate::tracker::learn::hmm::trellis::{MOST_STATES, viterbi};
 
@@ -18,4 +19,11 @@ pub mod trended {
     pub use crate::enhance::trended::noisy::{Addition, NoisyFrame, Scoring, Stay};
     pub use crate::enhance::trended::shipped;
     pub use crate::enhance::trended::trellis::{Hypothesis, Mass, Pruning, Trellis};
+}
+
+impl crate::Denoiser {
+    /// Holds the room to so many states, the ambience among them.
+    pub fn limit_states(&mut self, states: usize) {
+        self.scene.slots.usable = states.min(crate::SLOTS);
+    }
 }

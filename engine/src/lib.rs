@@ -28,15 +28,10 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-macro_rules! t {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::LazyLock<f32> =
-            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
-        *V
-    }};
-} //TUNE
 mod dsp;
 mod enhance;
+#[cfg(feature = "lab")]
+mod experiment;
 mod frame;
 mod framing;
 #[cfg(feature = "lab")]

@@ -5,9 +5,7 @@
 
 use std::array::from_fn;
 
-use crate::dsp::bands::{BANDS, Bands, SPEECH};
-use crate::dsp::math::{dot, larger, ln, ramp, sum, vectorised};
-use crate::dsp::spectrum::{Spectrum, TINY_POWER, rate};
+use crate::dsp::{BANDS, Bands, SPEECH, Spectrum, TINY_POWER, dot, larger, ln, ramp, rate, sum, vectorised};
 
 /// A band's movement is its smoothed level against its recent mean.
 const SMOOTHING: f32 = rate(0.032);
@@ -16,6 +14,8 @@ const MEAN_RATE: f32 = rate(0.16);
 const LEAST_BAND_SHARE: f32 = 1e-6;
 /// Mean squared movements, in nepers, between which a frame comes to hold more than steady noise.
 const ACTIVE_MOVEMENTS: (f32, f32) = (0.25, 0.6);
+/// Past this one, as at a cut in one channel, disagreement counts in proportion.
+const LARGE_MOVEMENT: f32 = 2.0;
 /// The agreement of two channels' movements from which a frame counts for a link: if it is active, and if it is not.
 const AGREEMENTS: (f32, f32) = (0.35, 0.7);
 /// A band is drowned when it rises alone by this many nepers, under another channel that is this many times louder.
@@ -85,9 +85,11 @@ impl Channel {
     fn evidence(&self, other: &Self) -> f32 {
         let [ours, theirs] = [self, other].map(|channel| dot(&channel.movement, &channel.movement));
         let agreement = 2.0 * dot(&self.movement, &other.movement) / (ours + theirs + f32::EPSILON);
-        let active = ramp(ours.max(theirs) / BANDS as f32, ACTIVE_MOVEMENTS.0, ACTIVE_MOVEMENTS.1);
+        let movement = ours.max(theirs) / BANDS as f32;
+        let active = ramp(movement, ACTIVE_MOVEMENTS.0, ACTIVE_MOVEMENTS.1);
+        let agreed = active * (agreement - AGREEMENTS.0) + (1.0 - active) * (agreement - AGREEMENTS.1).max(0.0);
         let drowned = self.drowned_nepers(other) + other.drowned_nepers(self);
-        active * (agreement - AGREEMENTS.0) + (1.0 - active) * (agreement - AGREEMENTS.1).max(0.0)
+        agreed.min(agreed * (movement / LARGE_MOVEMENT).max(1.0))
             - DROWNED_COST * (drowned - CHANCE_DROWNED_NEPERS).max(0.0)
     }
 

@@ -1,6 +1,6 @@
 //! The offline driver: a whole clip, in one pass or in two.
 
-use crate::dsp::spectrum::power_to_dbfs;
+use crate::dsp::power_to_dbfs;
 use crate::frame::Frame;
 use crate::framing::sanitised;
 use crate::settings::Settings;

@@ -2,8 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::dsp::math::vectorised;
-use crate::dsp::spectrum::{BINS, Spectrum};
+use crate::dsp::{BINS, Spectrum, vectorised};
 use crate::frame::Frame;
 use crate::framing::{Framing, Gains, Stft};
 use crate::link::Link;

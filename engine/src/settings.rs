@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::dsp::spectrum::frames;
+use crate::dsp::frames;
 use crate::room::SLOTS;
 
 /// Which model of speech separates the voice from the noise.

@@ -1,7 +1,6 @@
 //! One frame of one channel, or of linked ones, from its power to its gains: enhance, track, mix.
 
-use crate::dsp::math::{dot, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BINS, Spectrum, TINY_POWER, dot, sum, vectorised};
 use crate::enhance::{self, Enhanced, Enhancer};
 use crate::mix::Mixer;
 use crate::room::Room;

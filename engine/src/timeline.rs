@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::dsp::math::argmax;
-use crate::dsp::spectrum::HOP_S;
+use crate::dsp::{HOP_S, argmax};
 use crate::frame::Frame;
 use crate::room::{AMBIENCE, Name, StateId};
 

@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::bands::{BANDS, Bands, MEL, SPEECH};
-use super::math::{larger, ln, ramp, smaller, sum, vectorised};
+use super::math::{larger, limit, ln, ramp, smaller, sum, vectorised};
 use super::minimum::Minimum;
 use super::spectrum::{BINS, Spectrum, TINY_POWER, frames, rate};
 
@@ -38,7 +38,8 @@ const FIRST_FRAMES: f32 = frames(0.064);
 /// So trust comes slowly: at one rate to a band that is unvoiced and near its floor, and at another to any.
 const TRUST_RATES: (f32, f32) = (rate(0.256), rate(2.4));
 const NEAR_NEPERS: (f32, f32) = (1.2, 0.6);
-/// Meanwhile, bins up to this multiple of the best guess count as noise in what the room learns.
+/// Meanwhile the room learns all that is heard at first, and then the bins up to this multiple of the best guess.
+const WAKING_FRAMES: (f32, f32) = (frames(0.1), frames(0.2));
 const UNTRUSTED_RATIO: f32 = 3.0;
 
 /// A spectrum, and the same in the [`SPEECH`] bands.
@@ -98,8 +99,8 @@ impl Floor {
         }
     }
 
-    /// Takes a frame. The floor stays under `most`, in as many bins as that has.
-    pub fn follow(&mut self, frame: &Heard, memory_frames: f32, most: &[f32]) {
+    /// Takes a frame. The floor stays under `most`.
+    pub fn follow(&mut self, frame: &Heard, memory_frames: f32, most: Option<&Spectrum>) {
         let (bands, guess) = (SPEECH.pool(frame.power), &self.best_guess.bands);
         self.age_frames += 1.0;
         let mut smoothing = SMOOTHING;
@@ -109,7 +110,7 @@ impl Floor {
         vectorised!({
             self.minimum.push(|bin| frame.power[bin] + TINY_POWER, smoothing.max(self.age_frames.recip()));
             self.track(frame, memory_frames.min(self.age_frames).recip());
-            self.best_guess.bins.iter_mut().zip(most).for_each(|(floor, most)| *floor = smaller(*floor, *most));
+            most.inspect(|most| limit(&mut self.best_guess.bins, *most));
             for ((trust, heard), guess) in self.trust.iter_mut().zip(bands).zip(self.best_guess.bands) {
                 let near = ramp(ln((heard + TINY_POWER) / guess).abs(), NEAR_NEPERS.0, NEAR_NEPERS.1);
                 *trust = smaller(*trust + near * (1.0 - frame.voicing) * TRUST_RATES.0 + TRUST_RATES.1, 1.0);
@@ -125,10 +126,11 @@ impl Floor {
 
     /// Takes noise that is not yet trusted out of the probabilities of speech, so that the room learns it at once.
     pub fn discount_untrusted(&self, power: &Spectrum, speech: &mut Spectrum) {
-        if self.trust != [1.0; BANDS] && self.age_frames >= FIRST_FRAMES {
+        if self.trust != [1.0; BANDS] {
+            let awake = ramp(self.age_frames, WAKING_FRAMES.0, WAKING_FRAMES.1);
             vectorised!(for bin in 0..BINS {
                 let untrusted = UNTRUSTED_RATIO * (self.best_guess.bins[bin] - self.trusted.bins[bin]);
-                speech[bin] *= larger(1.0 - untrusted / (power[bin] + TINY_POWER), 0.0);
+                speech[bin] *= awake * larger(1.0 - untrusted / (power[bin] + TINY_POWER), 0.0);
             });
         }
     }

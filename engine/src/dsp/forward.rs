@@ -35,9 +35,13 @@ pub struct Step<const N: usize> {
     pub likelihood: f32,
 }
 
-impl<const N: usize> Step<N> {
-    pub const NONE: Self = Self { posterior: [0.0; N], origins: [[0.0; N]; N], likelihood: 0.0 };
+impl<const N: usize> Default for Step<N> {
+    fn default() -> Self {
+        Self { posterior: [0.0; N], origins: [[0.0; N]; N], likelihood: 0.0 }
+    }
+}
 
+impl<const N: usize> Step<N> {
     pub fn new(last: &[f32; N], transitions: &Matrix<N>, likelihoods: &[f32; N]) -> Self {
         let predicted = predict(last, transitions);
         let scales = predicted.map(|probability| probability.max(f32::MIN_POSITIVE).recip());

@@ -80,6 +80,12 @@ pub fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
+/// Lowers each value to its counterpart in `most`, where it is over that.
+#[inline(always)]
+pub fn limit(values: &mut [f32], most: &[f32]) {
+    values.iter_mut().zip(most).for_each(|(value, most)| *value = smaller(*value, *most));
+}
+
 /// The sum of the products of two slices of one length.
 #[inline(always)]
 pub fn dot(left: &[f32], right: &[f32]) -> f32 {

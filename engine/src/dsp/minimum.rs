@@ -1,6 +1,6 @@
 //! Minimum tracking (Bai, section 4.3.3): the least that each bin's smoothed power has been of late.
 
-use super::math::smaller;
+use super::math::{limit, smaller};
 use super::spectrum::frames;
 
 /// The window spans `SUBWINDOWS` whole subwindows and the running one, so old frames drop out without being stored.
@@ -33,9 +33,7 @@ impl<const N: usize, const SUBWINDOWS: usize> Minimum<N, SUBWINDOWS> {
         if self.frames.is_multiple_of(self.subwindow_frames) {
             self.closed[self.frames / self.subwindow_frames % SUBWINDOWS] = self.running;
             (self.least_closed, self.running) = (self.running, [f32::MAX; N]);
-            for closed in &self.closed {
-                self.least_closed.iter_mut().zip(closed).for_each(|(least, closed)| *least = smaller(*least, *closed));
-            }
+            self.closed.iter().for_each(|closed| limit(&mut self.least_closed, closed));
         }
         self.frames += 1;
         for bin in 0..N {

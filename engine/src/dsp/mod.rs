@@ -10,3 +10,7 @@ pub mod minimum;
 pub mod novelty;
 pub mod spectrum;
 pub mod voicing;
+
+pub(crate) use self::{
+    bands::*, floor::*, forward::*, level::*, likeness::*, math::*, minimum::*, novelty::*, spectrum::*, voicing::*,
+};

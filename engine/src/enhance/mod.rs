@@ -5,7 +5,7 @@ mod hybrid;
 #[cfg_attr(not(feature = "lab"), expect(dead_code, reason = "the paper's experiments use the rest"))]
 pub mod trended;
 
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::Spectrum;
 use crate::room::Room;
 use crate::settings::Engine;
 use crate::tracker::{NoiseEstimate, SpeechReport};

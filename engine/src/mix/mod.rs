@@ -3,8 +3,7 @@
 mod residual;
 
 use self::residual::{Residual, room_tone};
-use crate::dsp::math::{pow, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BINS, Spectrum, TINY_POWER, pow, vectorised};
 use crate::framing::Gains;
 use crate::room::{AMBIENCE, Room, RoomChange, is_hum};
 use crate::settings::Settings;

@@ -1,8 +1,6 @@
 //! How much of each noise stays: the ambience is lowered by Reduction, and events go down to that same room tone.
 
-use crate::dsp::bands::BANDS;
-use crate::dsp::math::{exp, ln, ramp, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, decay, rate};
+use crate::dsp::{BANDS, BINS, Spectrum, decay, exp, ln, ramp, rate, vectorised};
 use crate::room::{AMBIENCE, Room, RoomChange, SLOTS};
 use crate::settings::Settings;
 use crate::tracker::NoiseEstimate;

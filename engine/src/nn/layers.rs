@@ -7,7 +7,7 @@ use safetensors::SafeTensors;
 
 use super::linear::{LANES, Linear, Quantised, Rows};
 use super::tensors::floats;
-use crate::dsp::math::{EXP2_POLYNOMIAL, ROUNDER};
+use crate::dsp::{EXP2_POLYNOMIAL, ROUNDER};
 
 pub const PATCHES: usize = 24;
 /// Vectors per patch.

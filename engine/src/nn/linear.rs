@@ -7,7 +7,7 @@ use std::array;
 
 use fearless_simd::{f32x16, i16x32, i32x16, prelude::*};
 
-use crate::dsp::math::ROUNDER;
+use crate::dsp::ROUNDER;
 
 pub const LANES: usize = 16;
 /// Activations: `ROWS` rows of `WIDTH` vectors.

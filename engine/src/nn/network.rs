@@ -9,7 +9,7 @@ use safetensors::SafeTensors;
 use super::layers::{Memory, PATCHES, Stage, StageMemory, WIDTH, add_product, linears, sigmoid, transposed};
 use super::linear::{LANES, Linear, Quantised};
 use super::tensors::floats;
-use crate::dsp::math::dot;
+use crate::dsp::dot;
 
 /// The bands that it takes and gives, and the features of each.
 pub const BANDS: usize = 192;

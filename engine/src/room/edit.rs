@@ -75,7 +75,7 @@ impl Room {
                 let mut sounds = [into, from].into_iter().flat_map(|slot| self.state(slot)).flat_map(State::sounds);
                 let parts = std::array::from_fn(|_| sounds.next());
                 drop(sounds);
-                self.merge(from, into);
+                self.merge(from, into, &std::array::from_fn(|slot| f32::from(slot == into)));
                 self.state_mut(into).ok_or(EditError::Gone)?.parts = parts;
             }
             Edit::Forget(id) => match self.remembered.iter().position(|state| state.id == id) {

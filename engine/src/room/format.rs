@@ -10,9 +10,7 @@ use super::edit::name_from;
 use super::examples::{Example, Examples, MOST_DEPTH_DB, MOST_EXAMPLES};
 use super::state::MOST_PARTS;
 use super::{AMBIENCE, Profile, REMEMBERED_STATES, Room, SLOTS, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
-use crate::dsp::bands::Bands;
-use crate::dsp::forward::Matrix;
-use crate::dsp::spectrum::{BIN_HZ, BINS, DB_PER_NEPER, HOP_S};
+use crate::dsp::{BIN_HZ, BINS, Bands, DB_PER_NEPER, HOP_S, Matrix};
 
 const FORMAT: &str = "hushmark-room";
 const VERSION: u64 = 1;

@@ -18,7 +18,7 @@ pub(crate) use self::naming::is_hum;
 pub use self::state::{Name, State, StateId};
 pub(crate) use self::state::{Profile, VARIANCE_RANGE, YOUNG_FRAMES};
 pub(crate) use self::transitions::Transitions;
-use crate::dsp::spectrum::BIN_HZ;
+use crate::dsp::BIN_HZ;
 
 /// How many states can be live at once, the ambience among them.
 pub const SLOTS: usize = 8;
@@ -140,13 +140,13 @@ impl Room {
         self.remembered.push(state);
     }
 
-    /// Empties an event's slot into another's.
-    pub(crate) fn merge(&mut self, slot: usize, into: usize) {
+    /// Empties an event's slot into another's. Its transitions go to each state by its share.
+    pub(crate) fn merge(&mut self, slot: usize, into: usize, shares: &[f32; SLOTS]) {
         let [frames, heir_frames] = [slot, into].map(|slot| self.transitions.occupancy_frames(slot));
         if let (Some(state), Some(heir)) = (self.slots[slot].take(), &mut self.slots[into]) {
             heir.absorb(&state, frames / (frames + heir_frames));
         }
-        self.transitions.fold(slot, into);
+        self.transitions.share_out(slot, shares);
     }
 
     /// Names an event after what it sounds like, unless the user has named it.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Name, State};
-use crate::dsp::math::{argmax, sum};
+use crate::dsp::{argmax, sum};
 
 /// A steady sinusoid fills this many bins on each side of its peak.
 const LOBE_BINS: usize = 2;

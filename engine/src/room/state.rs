@@ -4,9 +4,9 @@ use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
 use super::Examples;
-use crate::dsp::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
-use crate::dsp::math::{sum, vectorised};
-use crate::dsp::spectrum::{BINS, HOP_S, Spectrum, TINY_POWER, power_to_dbfs};
+use crate::dsp::{
+    BANDS, BINS, Bands, CHANCE_VARIANCE, HOP_S, MEL, Spectrum, TINY_POWER, power_to_dbfs, sum, vectorised,
+};
 
 /// What a first spectrum and a first variance weigh against later frames.
 pub(crate) const YOUNG_FRAMES: f32 = 2.0;

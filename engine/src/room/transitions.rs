@@ -3,7 +3,7 @@
 use std::array;
 
 use super::{AMBIENCE, SLOTS};
-use crate::dsp::forward::Matrix;
+use crate::dsp::Matrix;
 
 /// The prior weighs this many frames, and gives these odds against staying in a state.
 const PRIOR_FRAMES: f32 = 20.0;
@@ -52,13 +52,12 @@ impl Transitions {
         self.counts[slot].iter().sum::<f32>() + 1.0
     }
 
-    /// Hands the counts of `slot` to `heir`: Bai (3.20).
-    pub fn fold(&mut self, slot: usize, heir: usize) {
-        for to in 0..SLOTS {
-            self.counts[heir][to] += self.counts[slot][to];
-        }
-        for row in &mut self.counts {
-            row[heir] += row[slot];
+    /// Hands each other state its share of the counts of `slot`: Bai (4.24).
+    pub fn share_out(&mut self, slot: usize, shares: &[f32; SLOTS]) {
+        let exits = self.counts[slot];
+        for (row, share) in self.counts.iter_mut().zip(shares) {
+            let gained: [f32; SLOTS] = array::from_fn(|to| row[to] + share * exits[to]);
+            *row = array::from_fn(|to| gained[to] + shares[to] * gained[slot]);
         }
         self.clear(slot);
     }

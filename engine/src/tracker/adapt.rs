@@ -4,9 +4,7 @@ use super::belief::Likeliest;
 use super::evidence::{ABSENT, Evidence};
 use super::recent::Fit;
 use super::report::NoiseEstimate;
-use crate::dsp::bands::BANDS;
-use crate::dsp::math::{exp, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BANDS, BINS, Spectrum, TINY_POWER, exp, limit, vectorised};
 use crate::room::{AMBIENCE, Room, State, VARIANCE_RANGE, YOUNG_FRAMES};
 
 /// Memories, in multiples of the ambience's.
@@ -33,8 +31,8 @@ pub struct Update<'a> {
 
 impl Update<'_> {
     /// Bins near the ambience count. Far higher ones count a little, and only if they are not speech.
-    /// The ambience stays under `most`, in as many bins as that has.
-    pub fn adapt_ambience(&self, power: &Spectrum, most: &[f32], noise: &mut NoiseEstimate) {
+    /// The ambience stays under `most`.
+    pub fn adapt_ambience(&self, power: &Spectrum, most: Option<&Spectrum>, noise: &mut NoiseEstimate) {
         let (ambience, probability) = (&mut noise.ambience, noise.posterior[AMBIENCE]);
         // When the ambience falls, a broad event may fit best although none of it is there.
         let Likeliest { slot, presence, .. } = self.fit.likeliest;
@@ -49,9 +47,7 @@ impl Update<'_> {
             targets[bin] = if known { power.min(MAX_RISE_RATIO * mean) } else { first };
         });
         ambience.average(&targets[..noise.live_bins], &weights, self.memory_frames);
-        if !most.is_empty() {
-            ambience.reshape(|bins| bins.iter_mut().zip(most).for_each(|(mean, most)| *mean = mean.min(*most)));
-        }
+        most.inspect(|most| ambience.reshape(|bins| limit(bins, *most)));
     }
 
     /// Adapts the variance of the state that explained the frame best, and its spectrum if it is an event.

@@ -4,8 +4,7 @@ use std::array::from_fn;
 
 use super::evidence::{EVENT_LEVELS, Evidence, Proposal};
 use super::report::NoiseEstimate;
-use crate::dsp::forward::{IMPOSSIBLE, Step, relative_likelihoods};
-use crate::dsp::math::{argmax, dot, ln, sum};
+use crate::dsp::{IMPOSSIBLE, Step, argmax, dot, ln, relative_likelihoods, sum};
 use crate::room::{AMBIENCE, Room, SLOTS, State, StateId};
 
 /// What the frames so far say of the present one.

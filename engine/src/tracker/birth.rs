@@ -8,10 +8,9 @@ use super::evidence::{ABSENT, Evidence, Proposal};
 use super::learn::{Timbre, is_talk};
 use super::recent::{Fit, RECENT_FRAMES, Recent};
 use super::report::{NoiseEstimate, Nominee};
-use crate::dsp::bands::{BANDS, Bands};
-use crate::dsp::likeness::overlap;
-use crate::dsp::math::{dot, ramp, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, frames};
+use crate::dsp::{BANDS, BINS, Bands, Spectrum, dot, frames, overlap, ramp, vectorised};
+#[cfg(feature = "lab")]
+use crate::experiment::{EXPERIMENT, Stage};
 use crate::room::{Room, State};
 
 /// A new state averages this many of the worst frames, down to this share of the worst misfit.
@@ -50,11 +49,22 @@ type Frames<'a> = ArrayVec<&'a (Evidence, Fit), RECENT_FRAMES>;
 impl Trial<'_> {
     /// A state for the nominee, or else for what Z finds unexplained; and the likelihood that it gains.
     pub fn tentative_state(&self, nominee: Option<&Nominee>) -> Option<(State, Option<f32>)> {
-        let nominated = nominee.map(|it| (State::event(&it.spectrum, self.noise.live_bins), it.gain_nats));
-        nominated.or_else(|| {
-            let state = (self.noise.z > self.noise.novelty).then(|| self.seed())?;
-            Some((state, Some(self.gain_nats(&state, &self.recent.iter().collect()))))
-        })
+        let seed =
+            nominee.map(|it| it.spectrum).or_else(|| (self.noise.z > self.noise.novelty).then(|| self.seed()))?;
+        #[cfg(feature = "lab")]
+        let seed = self.shown_to_experiment(seed);
+        let state = State::event(&seed, self.noise.live_bins);
+        let own_gain = || Some(self.gains_nats(&state, self.recent.iter()).sum());
+        Some((state, nominee.map_or_else(own_gain, |nominee| nominee.gain_nats)))
+    }
+
+    #[cfg(feature = "lab")]
+    fn shown_to_experiment(&self, mut seed: Spectrum) -> Spectrum {
+        let (frames, ambience) = (self.recent.iter().map(|(frame, _)| &frame.noise), self.noise.ambience.spectrum());
+        let gains =
+            &|seed: &_| self.gains_nats(&State::event(seed, self.noise.live_bins), self.recent.iter()).collect();
+        EXPERIMENT.get().inspect(|run| run(Stage::Seed { frames: frames.collect(), gains, ambience, seed: &mut seed }));
+        seed
     }
 
     /// Whether a tentative state is audible, gains enough, and is no voice. The fainter it is, the more it must gain.
@@ -84,15 +94,16 @@ impl Trial<'_> {
     /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.
     pub fn remembered_match(&self, tentative: &State) -> Option<usize> {
         let seeds = LazyCell::new(|| self.seeds());
+        let gain_nats = |state| self.gains_nats(state, seeds.iter().copied()).sum::<f32>();
         let alike = self
             .room
             .remembered()
             .iter()
             .enumerate()
             .filter(|(_, old)| overlap(old.spectrum(), tentative.spectrum()) >= RECALL_OVERLAP);
-        let gains = alike.map(|(index, state)| (index, self.gain_nats(state, &seeds)));
+        let gains = alike.map(|(index, state)| (index, gain_nats(state)));
         let (index, nats) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (nats >= RECALL_SHARE * self.gain_nats(tentative, &seeds)).then_some(index)
+        (nats >= RECALL_SHARE * gain_nats(tentative)).then_some(index)
     }
 
     fn seeds(&self) -> Frames<'_> {
@@ -105,7 +116,7 @@ impl Trial<'_> {
     }
 
     /// The masked mean of the seeds, less the ambience. It stands for the median of (4.23).
-    fn seed(&self) -> State {
+    fn seed(&self) -> Spectrum {
         let (mut spectrum, mut weights) = ([0.0; BINS], [SEED_PRIOR_FRAMES; BINS]);
         for (frame, _) in self.seeds() {
             vectorised!(for bin in 0..BINS {
@@ -116,17 +127,21 @@ impl Trial<'_> {
         for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.noise.ambience.spectrum()) {
             *power = *power / weight - ambience;
         }
-        State::event(&spectrum, self.noise.live_bins)
+        spectrum
     }
 
-    /// The first term of (4.25): what the frames gain where `state` explains them better than their own state did.
-    fn gain_nats(&self, state: &State, frames: &Frames) -> f32 {
+    /// The first term of (4.25): what each frame gains, if `state` explains it better than its own state did.
+    fn gains_nats<'a>(
+        &self,
+        state: &State,
+        frames: impl Iterator<Item = &'a (Evidence, Fit)>,
+    ) -> impl Iterator<Item = f32> {
         let (ambience, profile) = (&self.noise.ambience, state.profile());
         let proposals = Proposal::levels(ambience, &profile);
-        let gain = |(frame, fit): &&(Evidence, Fit)| {
-            proposals.iter().map(|noise| frame.log_likelihood(noise) - fit.likeliest.log_likelihood).fold(0.0, f32::max)
-        };
-        // Where none of it is there, a wide variance alone could explain a fall in the ambience.
-        frames.iter().filter(|(frame, _)| frame.presence(ambience, &profile) >= ABSENT).map(gain).sum()
+        frames.map(move |(frame, fit)| {
+            // Where none of it is there, a wide variance alone could explain a fall in the ambience.
+            let present = if frame.presence(ambience, &profile) >= ABSENT { &proposals[..] } else { &[] };
+            present.iter().map(|noise| frame.log_likelihood(noise) - fit.likeliest.log_likelihood).fold(0.0, f32::max)
+        })
     }
 }

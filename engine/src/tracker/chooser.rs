@@ -3,10 +3,9 @@
 use std::array;
 
 use super::evidence::{Evidence, Proposal};
-use crate::dsp::bands::{BANDS, Bands, MEL};
-use crate::dsp::forward::{IMPOSSIBLE, Step, relative_likelihoods};
-use crate::dsp::math::{ln, sum};
-use crate::dsp::spectrum::{BIN_HZ, HOP_S, Spectrum, TINY_POWER, frames};
+use crate::dsp::{
+    BANDS, BIN_HZ, Bands, HOP_S, IMPOSSIBLE, MEL, Spectrum, Step, TINY_POWER, frames, ln, relative_likelihoods, sum,
+};
 use crate::room::{AMBIENCE, Room, SLOTS, State};
 
 /// A frame with less than this share of speech is part of a pause.

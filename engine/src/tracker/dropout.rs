@@ -1,7 +1,6 @@
 //! Dithered silence: a gap between regions that has been through a 16-bit file.
 
-use crate::dsp::math::{sum, vectorised};
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::{Spectrum, sum, vectorised};
 use crate::room::State;
 
 /// Dither is under this mean square, -77 dBFS, even when it is shaped.

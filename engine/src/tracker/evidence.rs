@@ -1,9 +1,7 @@
 //! What one frame says about the noise, and how likely that is under a proposed noise.
 
 use super::report::{NoiseEstimate, SpeechReport};
-use crate::dsp::bands::{BANDS, Bands, CHANCE_VARIANCE, MEL};
-use crate::dsp::math::{exp, ln, ramp, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BANDS, BINS, Bands, CHANCE_VARIANCE, MEL, Spectrum, TINY_POWER, exp, ln, ramp, sum, vectorised};
 use crate::room::{Profile, State};
 
 /// Power ratios at which an event may sound, 6 dB apart.

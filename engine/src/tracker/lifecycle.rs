@@ -2,8 +2,7 @@
 
 use super::report::NoiseEstimate;
 use super::slots::Slots;
-use crate::dsp::math::{argmax, sum};
-use crate::dsp::spectrum::{frames, rate};
+use crate::dsp::{argmax, frames, rate, sum};
 use crate::room::{AMBIENCE, Room, RoomChange, SLOTS, State};
 
 /// No state is born this soon after a reset, or after another.

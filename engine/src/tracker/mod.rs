@@ -16,6 +16,8 @@ mod report;
 mod slots;
 mod vacancy;
 
+use std::array::from_fn;
+
 use self::adapt::{TRANSITION_MEMORY, Update};
 use self::belief::Belief;
 use self::birth::Trial;
@@ -27,17 +29,21 @@ use self::lifecycle::Lifecycle;
 use self::recent::{Fit, Recent};
 pub use self::report::{NoiseEstimate, Nominee, SpeechReport};
 pub use self::slots::Slots;
-use crate::dsp::bands::{BANDS, MEL};
-use crate::dsp::floor::{Floor, Heard};
-use crate::dsp::math::{dot, larger, ramp, smaller, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, decay, frames};
-use crate::dsp::voicing::voicing;
+use crate::dsp::{
+    BANDS, BINS, Floor, Heard, MEL, Spectrum, decay, dot, frames, larger, ramp, smaller, sum, vectorised, voicing,
+};
+#[cfg(feature = "lab")]
+use crate::experiment::{EXPERIMENT, Stage};
 use crate::room::{AMBIENCE, Room, State};
 
 /// An event that is less likely than this adds nothing to the estimate.
 const LEAST_POSTERIOR: f32 = 1e-6;
 /// The ratios to the floor within which the ambience is believed.
-const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.15, 2.5);
+const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.3, 2.5);
+/// The ambience learns least from its loudest frames, which leaves it this many times too low.
+const AMBIENCE_BIAS: f32 = 1.25;
+/// A held ambience is a mean of few frames, so the noise may be this many times it.
+const HELD_MARGIN: f32 = 2.0;
 /// The voicings between which a frame comes to be surely a vowel, and how that fades.
 const SURELY_VOICED: (f32, f32) = (0.6, 1.0);
 const VOICED_DECAY: f32 = decay(0.32);
@@ -118,9 +124,8 @@ impl Tracker {
         slots: &mut Slots,
     ) {
         let (memory_frames, is_held) = (frames(learning.adaptation_s), learning.freeze || slots.room.ambience().locked);
-        // A held ambience is the most that the noise is taken to be. A quieter scene is still followed.
-        let most = if is_held && self.keeps_ambience { slots.room.ambience().known() } else { &[] };
-        self.follow_floor(power, &report.speech, memory_frames, most);
+        let most = (is_held && self.keeps_ambience).then(|| most_noise(slots.room.ambience()));
+        self.follow_floor(power, &report.speech, memory_frames, most.as_ref());
         if learning.learn {
             lesson.hear(power, &report.speech);
             report.speech.fill(0.0);
@@ -133,16 +138,17 @@ impl Tracker {
         // A state learns from a frame only once no new state has claimed it, or it would absorb every new sound.
         // This is the fixed lag of Bai, section 3.4.5.
         if let Some((frame, fit)) = self.recent.leaving().filter(|(_, fit)| learns && !fit.learned) {
-            Update { frame, fit, memory_frames }.adapt_likeliest(&mut self.noise, &mut slots.room);
+            Update { frame, fit: &fit, memory_frames }.adapt_likeliest(&mut self.noise, &mut slots.room);
         }
         let frame = self.recent.advance();
         frame.weigh(power, report, &self.noise);
         let (likeliest, step) = self.belief.advance(&slots.room, &mut self.noise, frame);
-        let fit = Fit::new(frame, likeliest, self.lifecycle.is_newborn(likeliest.slot));
+        #[cfg(feature = "lab")]
+        EXPERIMENT.get().inspect(|run| run(Stage::Mask { power, slot: likeliest.slot, mask: &mut frame.mask }));
+        let fit = Fit::new(frame, likeliest, step, self.lifecycle.is_newborn(likeliest.slot));
         let update = Update { frame, fit: &fit, memory_frames };
         if !learning.learn {
-            let most = if is_held && self.keeps_ambience { slots.room.ambience().known() } else { &[] };
-            update.adapt_ambience(power, most, &mut self.noise);
+            update.adapt_ambience(power, most.as_ref(), &mut self.noise);
         }
         if learns && fit.learned {
             update.adapt_likeliest(&mut self.noise, &mut slots.room);
@@ -160,7 +166,7 @@ impl Tracker {
         }
     }
 
-    fn follow_floor(&mut self, power: &Spectrum, speech: &Spectrum, memory_frames: f32, most: &[f32]) {
+    fn follow_floor(&mut self, power: &Spectrum, speech: &Spectrum, memory_frames: f32, most: Option<&Spectrum>) {
         let NoiseEstimate { floor, events, voicing, lately_voiced, .. } = &mut self.noise;
         let mut occupied = *speech;
         vectorised!(for ((occupied, event), steady) in occupied.iter_mut().zip(&*events).zip(&floor.best_guess.bins) {
@@ -196,7 +202,7 @@ impl Tracker {
         // A taught sound has its state already, however badly that fits.
         let tentative = if self.veto.heard_lately() { None } else { trial.tentative_state(nominee) };
         let Some((tentative, gain_nats)) = tentative else { return self.lifecycle.report_refusal(slots) };
-        self.lifecycle.refused = !trial.is_worthy(&tentative, gain_nats);
+        self.lifecycle.refused = !trial.is_worthy(&tentative, gain_nats.map(|nats| nats - slots.price_nats()));
         if !self.lifecycle.refused {
             let remembered = trial.remembered_match(&tentative);
             if let Some(slot) = self.lifecycle.give_birth(&tentative, remembered, slots) {
@@ -205,6 +211,14 @@ impl Tracker {
             }
         }
     }
+}
+
+/// The most that the steady noise is taken to be under a frozen or locked ambience. A quieter scene is still followed,
+/// and so are the bins that the ambience has never heard.
+fn most_noise(held: &State) -> Spectrum {
+    let mut most = [f32::MAX; BINS];
+    most.iter_mut().zip(held.known()).for_each(|(most, power)| *most = HELD_MARGIN * power);
+    most
 }
 
 impl NoiseEstimate {
@@ -233,8 +247,10 @@ impl NoiseEstimate {
     /// before the floor is trusted.
     pub fn steady(&self) -> Spectrum {
         let (floor, ambience) = (&self.floor.trusted.bins, self.ambience.spectrum());
-        let (least, most) = (t!("LO", AMBIENCE_OVER_FLOOR.0), t!("HI", AMBIENCE_OVER_FLOOR.1));
-        vectorised!(std::array::from_fn(|bin| smaller(larger(ambience[bin], least * floor[bin]), most * floor[bin])))
+        let (least, most) = AMBIENCE_OVER_FLOOR;
+        vectorised!(
+            from_fn(|bin| AMBIENCE_BIAS * smaller(larger(ambience[bin], least * floor[bin]), most * floor[bin]))
+        )
     }
 
     /// Writes one slot's share of the noise, per bin.

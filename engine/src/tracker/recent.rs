@@ -2,9 +2,8 @@
 
 use super::belief::Likeliest;
 use super::evidence::Evidence;
-use crate::dsp::bands::{BANDS, Bands};
-use crate::dsp::math::{dot, vectorised};
-use crate::dsp::spectrum::frames;
+use crate::dsp::{BANDS, Bands, Step, dot, frames, vectorised};
+use crate::room::{AMBIENCE, SLOTS};
 
 /// L of the thesis.
 pub const RECENT_FRAMES: usize = frames(0.485) as usize;
@@ -25,10 +24,11 @@ pub struct Fit {
     /// Whether the state has been adapted to the frame.
     pub learned: bool,
     z_term: f32,
+    step: Step<SLOTS>,
 }
 
 impl Fit {
-    pub fn new(frame: &Evidence, likeliest: Likeliest, learned: bool) -> Self {
+    pub fn new(frame: &Evidence, likeliest: Likeliest, step: Step<SLOTS>, learned: bool) -> Self {
         vectorised!({
             let (mut surprise, mut misfits) = ([0.0; BANDS], [0.0; BANDS]);
             for band in 0..BANDS {
@@ -38,7 +38,7 @@ impl Fit {
                 misfits[band] = if error > 0.0 { squared.min(MAX_MISFIT) } else { 0.0 };
             }
             let z_term = dot(&frame.trust, &surprise) / (2.0 * dot(&frame.trust, &frame.trust) + 1.0).sqrt();
-            Self { likeliest, surprise, misfit: dot(&frame.trust, &misfits), learned, z_term }
+            Self { likeliest, surprise, misfit: dot(&frame.trust, &misfits), learned, z_term, step }
         })
     }
 }
@@ -66,9 +66,18 @@ impl Recent {
         &mut self.frames[self.newest].0
     }
 
-    /// The frame that the next one will push out.
-    pub fn leaving(&self) -> Option<&(Evidence, Fit)> {
-        (self.length == RECENT_FRAMES).then(|| &self.frames[self.coming_index()])
+    /// The frame that the next one will push out. An event's probability in it is now known from the later frames too,
+    /// by the backward pass of (4.2).
+    pub fn leaving(&self) -> Option<(&Evidence, Fit)> {
+        let (frame, fit) = (self.length == RECENT_FRAMES).then(|| &self.frames[self.coming_index()])?;
+        let mut fit = *fit;
+        if fit.likeliest.slot != AMBIENCE {
+            let steps = self.iter().take(RECENT_FRAMES - 1).map(|(_, later)| &later.step);
+            let smoothed =
+                steps.fold(self.frames[self.newest].1.step.posterior, |posterior, step| step.back(&posterior));
+            fit.likeliest.probability = smoothed[fit.likeliest.slot];
+        }
+        Some((frame, fit))
     }
 
     pub fn set_newest_fit(&mut self, fit: Fit) {

@@ -1,9 +1,6 @@
 //! What passes between the tracker and an enhancer.
 
-use crate::dsp::bands::{BANDS, Bands};
-use crate::dsp::floor::Floor;
-use crate::dsp::level::Level;
-use crate::dsp::spectrum::{BINS, Spectrum};
+use crate::dsp::{BANDS, BINS, Bands, Floor, Level, Spectrum};
 use crate::room::{SLOTS, State};
 
 /// What the tracker knows of one channel's noise. Others only read it.

@@ -1,7 +1,7 @@
 //! The room that all channels' trackers share, and who gets which of its slots.
 
 use super::vacancy;
-use crate::dsp::spectrum::frames;
+use crate::dsp::frames;
 use crate::room::{Edit, EditError, Room, RoomChange, SLOTS, State, StateId};
 
 /// A Keep that is up as a room is loaded was meant for the last room's sound, and has this long to come down.
@@ -16,6 +16,8 @@ pub struct Slots {
     pub(super) room: Box<Room>,
     /// What has happened in this frame. It never outgrows its capacity.
     pub changes: Vec<RoomChange>,
+    /// How many slots may be filled. The thesis compares models of fewer.
+    pub usable: usize,
     /// Slots whose Keep is up, and those of them that lost their state meanwhile.
     raised: [bool; SLOTS],
     reserved: [bool; SLOTS],
@@ -28,7 +30,7 @@ impl Slots {
         let (mut room, raised, reserved, handover_frames): (Box<Room>, _, _, _) = Default::default();
         room.retune(bin_hz);
         let changes = Vec::with_capacity(LESSON_CHANGES + trackers * TRACKER_CHANGES);
-        Self { room, changes, raised, reserved, handover_frames }
+        Self { room, changes, usable: SLOTS, raised, reserved, handover_frames }
     }
 
     pub fn room(&self) -> &Room {
@@ -88,8 +90,13 @@ impl Slots {
         Some((slot, state.id()))
     }
 
+    /// What the earlier frames would lose if a slot were needed now.
+    pub(super) fn price_nats(&self) -> f32 {
+        self.empty_slot().map_or_else(|| vacancy::penalty_nats(&self.room), |_| 0.0)
+    }
+
     fn empty_slot(&self) -> Option<usize> {
-        (0..SLOTS).find(|&slot| self.room.state(slot).is_none() && !self.reserved[slot])
+        (0..self.usable).find(|&slot| self.room.state(slot).is_none() && !self.reserved[slot])
     }
 
     fn free_slot(&mut self) -> Option<usize> {

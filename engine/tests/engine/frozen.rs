@@ -50,7 +50,7 @@ fn an_empty_room_leaves_an_even_room_tone() {
     let noisy = with(room_tone(1, 12.0, -44.0), &speech(5.5), &[0.0]);
     for settings in every_engine() {
         let output = frozen(RATE_HZ, &Room::default(), &noisy, &settings);
-        for start_s in [2.4, 5.5, 7.0, 9.0, 11.0] {
+        for start_s in [2.4, 5.75, 7.0, 9.0, 11.0] {
             let loss_db = loss_db(&noisy, &output, &(start_s..start_s + 0.25));
             assert!((loss_db - 24.0).abs() < 4.0, "{:?}: {loss_db} dB at {start_s} s", settings.engine);
         }

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use hushmark_engine::{AMBIENCE, Denoiser, Edit, Engine, HOP_S, RoomChange, SLOTS, Settings, State};
+use hushmark_engine::{Denoiser, Engine, HOP_S, RoomChange, SLOTS, Settings};
 
 use super::comparison::{Method, compare};
 use super::corpus::{Corpus, Scene};
+use super::printed::Step;
 use super::{RATE_HZ, STATE_COUNTS, chapter3, stft};
 use crate::baselines::{gerkmann_hendriks, minimum_statistics};
 use crate::measures::cosh_distance;
@@ -41,6 +42,17 @@ pub fn run(corpus: &Corpus, out: &Path) -> Result<()> {
     pictured.try_for_each(|(noise, scene)| draw(scene, &out.join(format!("figure-4.5-{}.png", noise.name))))
 }
 
+/// Tables 4.9 and 4.10 for the engine, and for it with each step that it does without.
+pub fn print_departures(corpus: &Corpus) -> Result<()> {
+    let mut methods = vec![adaptive_hmm(PICTURED_STATES), adaptive_hmm(SLOTS)];
+    methods.extend(
+        Step::ALL.map(|step| Method::new(step.name(), move |scene| step.during(|| track(&scene.noisy, SLOTS).cleaned))),
+    );
+    let gains = compare(corpus, LEAD_S, &methods)?;
+    println!("{}\n{}", gains.segmental_snr, gains.pesq);
+    Ok(())
+}
+
 /// The thesis's, and the product's own.
 fn model_sizes() -> impl Iterator<Item = usize> {
     STATE_COUNTS.into_iter().chain([SLOTS])
@@ -66,6 +78,7 @@ struct Tracking {
 /// Runs the engine with at most `states` states, the ambience included.
 fn track(noisy: &[f32], states: usize) -> Tracking {
     let mut denoiser = Denoiser::new(RATE_HZ, 1).expect("the thesis's rate is supported");
+    denoiser.limit_states(states);
     let (settings, stft) = (Settings { engine: Engine::Classic, ..Settings::default() }, stft());
     let mut samples = [noisy, &vec![0.0; denoiser.latency_samples()]].concat();
     let mut tracking = Tracking::default();
@@ -79,23 +92,8 @@ fn track(noisy: &[f32], states: usize) -> Tracking {
             tracking.estimate.push(frame.noise[..stft.bins()].to_vec());
             tracking.z.push(frame.z);
         });
-        if denoiser.room().states().count() > states {
-            merge_nearest_events(&mut denoiser);
-        }
     }
     Tracking { cleaned: samples.split_off(denoiser.latency_samples()), ..tracking }
-}
-
-fn merge_nearest_events(denoiser: &mut Denoiser) {
-    let room = denoiser.room().clone();
-    let events = room.states().filter(|(slot, _)| *slot != AMBIENCE).map(|(_, state)| state);
-    let heard = |state: &State| -> Vec<f32> {
-        state.spectrum().iter().zip(room.ambience().spectrum()).map(|(event, ambience)| event + ambience).collect()
-    };
-    let distance = |&(a, b): &(&State, &State)| cosh_distance(&[heard(a)], &[heard(b)]);
-    let pairs = events.clone().flat_map(|a| events.clone().filter(|b| a.id() < b.id()).map(move |b| (a, b)));
-    let (into, from) = pairs.min_by(|a, b| distance(a).total_cmp(&distance(b))).expect("there are two events");
-    denoiser.edit(Edit::Merge { from: from.id(), into: into.id() }).expect("nothing is locked");
 }
 
 fn cosh_table(corpus: &Corpus, scenes: &[Scene]) -> Table {

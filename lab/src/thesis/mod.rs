@@ -4,6 +4,7 @@ pub mod chapter3;
 mod chapter4;
 pub mod comparison;
 pub mod corpus;
+pub mod printed;
 pub mod under_speech;
 
 use std::path::PathBuf;
@@ -30,11 +31,17 @@ pub struct Options {
     /// Where the pictures go
     #[arg(long, default_value = "target/thesis")]
     out: PathBuf,
+    /// Print only what the steps that the engine does without would change
+    #[arg(long)]
+    departures: bool,
 }
 
 /// Prints the tables and draws the pictures.
 pub fn run(options: &Options) -> Result<()> {
     let corpus = Corpus::read(&options.speech, &options.noises)?;
+    if options.departures {
+        return chapter4::print_departures(&corpus);
+    }
     std::fs::create_dir_all(&options.out).with_context(|| format!("cannot create {}", options.out.display()))?;
     chapter3::run(&corpus, &options.out)?;
     chapter4::run(&corpus, &options.out)

@@ -23,7 +23,7 @@ fn every_control_has_a_name_of_its_own_and_a_place_of_its_own() {
         let controls = rig.editor.query_all_by(|node| matches!(node.role(), Role::Button | Role::Slider));
         let controls: Vec<_> = controls.map(|node| (node.accesskit_node().label().unwrap(), node.rect())).collect();
         // The header, the rail, the threshold, and six on each card.
-        assert_eq!(controls.len(), 5 + 14 + 1 + 6 * 8);
+        assert_eq!(controls.len(), 5 + 18 + 1 + 6 * 8);
         for (index, (name, rect)) in controls.iter().enumerate() {
             assert!(Rect::from_min_size(Default::default(), size).contains_rect(*rect), "{name} at {size}");
             assert!(rect.size().min_elem() >= 12.0, "{name} at {size}");

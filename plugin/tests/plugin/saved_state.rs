@@ -25,7 +25,7 @@ fn the_parameter_ids_are_fixed() {
     assert_eq!(
         ids.join(" "),
         "reduction novelty adaptation speech_guard engine freeze learn listen bypass \
-         keep_1 keep_2 keep_3 keep_4 keep_5 keep_6 keep_7 keep_8 room_edited"
+         keep_1 keep_2 keep_3 keep_4 keep_5 keep_6 keep_7 keep_8 room_edited channels keep_hum"
     );
 }
 
@@ -127,7 +127,8 @@ fn stored_values_are_brought_into_range() {
     let params = stored.map(|(id, value)| (id.into(), value)).into();
     let mut state = PluginState { version: String::new(), params, fields: saved_fields() };
     Hushmark::filter_state(&mut state);
-    assert_eq!(format!("{:?}", state.params), r#"{"keep_2": F32(0.0), "reduction": F32(48.0)}"#);
+    let wanted = r#"{"channels": String("auto"), "keep_2": F32(0.0), "keep_hum": Bool(false), "reduction": F32(48.0)}"#;
+    assert_eq!(format!("{:?}", state.params), wanted);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn touching_nothing_it_shows_a_state_being_born() {
     let (hiss, rest) = beep.split_at(2 * sound::RATE_HZ as usize);
     rig.play(hiss);
     assert_eq!(rig.reading("Status"), "Listening");
-    assert_eq!(rig.reading("Input level"), "−43");
+    assert_eq!(rig.reading("Input level"), "−37");
     assert!(rig.reading("Reduction level").starts_with("−2"), "{}", rig.reading("Reduction level"));
 
     rig.play(&rest[..sound::RATE_HZ as usize]);

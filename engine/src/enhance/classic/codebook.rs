@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use safetensors::SafeTensors;
 
 use super::logistic::SCALE_PER_DEVIATION;
-use crate::dsp::bands::{BANDS, Bands};
+use crate::dsp::{BANDS, Bands};
 use crate::nn::tensors::floats;
 
 /// Spectral shapes in the codebook. Silence is one more state, the last.

@@ -2,9 +2,7 @@
 
 use std::array;
 
-use crate::dsp::bands::{BANDS, Bands, MEL, SPEECH};
-use crate::dsp::math::{argmax, dot, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BANDS, BINS, Bands, MEL, SPEECH, Spectrum, TINY_POWER, argmax, dot, sum, vectorised};
 use crate::room::State;
 
 /// An event's log power varies by this much, and by this share of what the room has learned.

@@ -1,8 +1,6 @@
 //! What the codebook describes of a frame, besides its voicing: the log mel spectrum (4.7).
 
-use crate::dsp::bands::{Bands, SPEECH};
-use crate::dsp::math::{larger, sum};
-use crate::dsp::spectrum::{Spectrum, TINY_POWER};
+use crate::dsp::{Bands, SPEECH, Spectrum, TINY_POWER, larger, sum};
 
 /// A band 70 dB under the frame holds only what a codec or a filter left there.
 const LEAST_BAND_SHARE: f32 = 1e-7;

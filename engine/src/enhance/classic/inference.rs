@@ -2,8 +2,7 @@
 
 use super::joint::Posterior;
 use super::noises::NoiseHypotheses;
-use crate::dsp::bands::Bands;
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::{Bands, Spectrum};
 use crate::tracker::NoiseEstimate;
 
 pub struct Inference<'a> {

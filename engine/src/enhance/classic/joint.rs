@@ -7,8 +7,7 @@ use super::codebook::CODEBOOK;
 use super::logistic::{MOST_SCALES, chance_below};
 use super::noises::{MOST_NOISES, NoiseHypothesis};
 use super::shortlist::{CANDIDATES, INDEPENDENT_SHARE, PerCandidate, Shortlist};
-use crate::dsp::bands::{BANDS, Bands, SPEECH};
-use crate::dsp::math::{exp, larger, ln, smaller, sum, vectorised};
+use crate::dsp::{BANDS, Bands, SPEECH, exp, larger, ln, smaller, sum, vectorised};
 
 /// The log odds for a voiced codeword that a plainly voiced frame gives, and an unvoiced one takes.
 const VOICING_NATS: f32 = 3.0;
@@ -93,16 +92,9 @@ impl Joint {
         });
     }
 
-    pub fn infer(&self, shortlist: &Shortlist, noises: &[NoiseHypothesis]) -> Posterior {
-        let mut pairs = [[0.0; CANDIDATES]; MOST_NOISES];
-        let pairs = &mut pairs[..noises.len()];
-        vectorised!(self.weigh_pairs(shortlist, noises, pairs));
-        vectorised!(self.expectations(noises, pairs))
-    }
-
     /// Writes the posterior of each noise with each candidate.
     #[inline(always)]
-    fn weigh_pairs(&self, shortlist: &Shortlist, noises: &[NoiseHypothesis], pairs: &mut [PerCandidate]) {
+    pub fn weigh_pairs(&self, shortlist: &Shortlist, noises: &[NoiseHypothesis], pairs: &mut [PerCandidate]) {
         let log_below = log_product(&self.belows, &[0.0; BANDS]);
         let mut best = [f32::MIN; CANDIDATES];
         for (scores, noise) in pairs.iter_mut().zip(noises) {
@@ -120,7 +112,7 @@ impl Joint {
     }
 
     #[inline(always)]
-    fn expectations(&self, noises: &[NoiseHypothesis], pairs: &[PerCandidate]) -> Posterior {
+    pub fn expectations(&self, noises: &[NoiseHypothesis], pairs: &[PerCandidate]) -> Posterior {
         let (mut candidates, mut chances) = ([0.0; CANDIDATES], [0.0; MOST_NOISES]);
         let [mut heard, mut claimed]: [Table; 2] = [[[0.0; CANDIDATES]; BANDS]; 2];
         for ((shares, noise), chance) in pairs.iter().zip(noises).zip(&mut chances) {

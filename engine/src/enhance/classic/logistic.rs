@@ -1,6 +1,6 @@
 //! The logistic distribution, which stands in for the Gaussian of (4.9): its tails forgive, and its integral is cheap.
 
-use crate::dsp::math::{exp, larger};
+use crate::dsp::{exp, larger};
 
 /// A logistic distribution's scale over its standard deviation.
 pub const SCALE_PER_DEVIATION: f32 = 0.551;

@@ -22,14 +22,15 @@ use std::array::from_fn;
 use self::cues::Cues;
 use self::inference::Inference;
 use self::joint::{Joint, Posterior};
-use self::noises::NoiseHypotheses;
+use self::noises::{MOST_NOISES, NoiseHypotheses};
 use self::search::{Expectation, search};
+use self::shortlist::CANDIDATES;
 use self::suppressor::Suppressor;
 use self::talker::Talker;
 use super::{Enhanced, Enhancer};
-use crate::dsp::bands::{Bands, SPEECH};
-use crate::dsp::math::{ln, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BINS, Bands, SPEECH, Spectrum, TINY_POWER, ln, vectorised};
+#[cfg(feature = "lab")]
+use crate::experiment::{EXPERIMENT, Stage};
 use crate::room::Room;
 use crate::tracker::NoiseEstimate;
 
@@ -64,9 +65,23 @@ impl Classic {
         let excess = from_fn(|band| (bands[band] - floor[band]).max(TINY_POWER));
         self.joint.prepare(&levels, &shortlist);
         self.joint.weigh_voicing(noise.voicing, &excess, &shortlist);
-        let posterior = self.joint.infer(&shortlist, self.noises.all());
+        let pairs = &mut [[0.0; CANDIDATES]; MOST_NOISES][..self.noises.all().len()];
+        vectorised!(self.joint.weigh_pairs(&shortlist, self.noises.all(), pairs));
+        #[cfg(feature = "lab")]
+        let forced_level = EXPERIMENT.get().and_then(|run| {
+            let (noises, mut level) =
+                (self.noises.all().iter().map(|it| (it.slot(), it.prior)).collect(), talker.level);
+            let levels = (0..CANDIDATES).map(|index| Talker::implied_level(&shortlist, index)).collect();
+            let (pairs, transitions) =
+                (pairs.iter_mut().map(|row| &mut row[..]).collect(), room.transitions.probabilities(&room.live()));
+            run(Stage::Joint { pairs, noises, levels, transitions, level: &mut level });
+            (level != talker.level).then_some(level)
+        });
+        let posterior = vectorised!(self.joint.expectations(self.noises.all(), pairs));
 
         talker.follow(&shortlist, &posterior, noise.lately_voiced);
+        #[cfg(feature = "lab")]
+        forced_level.inspect(|&level| talker.level = level);
         self.expected = Expectation::after(&shortlist, &posterior);
         self.noises.conclude(&posterior.noises);
         posterior

@@ -7,10 +7,7 @@ use arrayvec::ArrayVec;
 use super::event::{EventView, nearest_bands};
 use super::logistic::{SCALE_PER_DEVIATION, chance_below};
 use super::shortlist::VIEWS;
-use crate::dsp::bands::{BANDS, Bands, SPEECH};
-use crate::dsp::forward::predict;
-use crate::dsp::math::{dot, larger, ln, ramp, sum, vectorised};
-use crate::dsp::spectrum::{Spectrum, TINY_POWER};
+use crate::dsp::{BANDS, Bands, SPEECH, Spectrum, TINY_POWER, dot, larger, ln, predict, ramp, sum, vectorised};
 use crate::room::{AMBIENCE, Room, SLOTS};
 
 /// The power ratios at which an event may sound, 5 dB apart.
@@ -219,6 +216,15 @@ impl NoiseHypotheses {
 }
 
 impl NoiseHypothesis {
+    #[cfg(feature = "lab")]
+    pub fn slot(&self) -> Option<usize> {
+        match self.source {
+            Source::Ambience => Some(AMBIENCE),
+            Source::Unknown => None,
+            Source::Event { slot, .. } => Some(slot),
+        }
+    }
+
     #[inline(always)]
     fn new(source: Source, prior: f32, below: &Bands, hazard: Bands, share: Bands) -> Self {
         // One logarithm serves several bands.

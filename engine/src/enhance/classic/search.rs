@@ -7,8 +7,7 @@ use super::joint::Posterior;
 use super::logistic::{MOST_SCALES, density, rough_cost_above};
 use super::shortlist::{CANDIDATES, INDEPENDENT_SHARE, Shortlist, VIEWS};
 use super::talker::Talker;
-use crate::dsp::bands::Bands;
-use crate::dsp::math::{exp, larger, ln, smaller, vectorised};
+use crate::dsp::{Bands, exp, larger, ln, smaller, vectorised};
 
 /// Each codeword is tried at these offsets from the greatest gain at which it fits under the frame.
 const GAIN_OFFSETS: [f32; GAINS] = [0.1, -1.3];

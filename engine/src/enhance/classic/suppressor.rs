@@ -3,9 +3,9 @@
 use std::array;
 
 use super::inference::Inference;
-use crate::dsp::bands::{BANDS, Bands, SPEECH, SPEECH_BINS};
-use crate::dsp::math::{larger, ramp, smaller, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER, decay};
+use crate::dsp::{
+    BANDS, BINS, Bands, SPEECH, SPEECH_BINS, Spectrum, TINY_POWER, decay, larger, ramp, smaller, sum, vectorised,
+};
 use crate::enhance::Enhanced;
 
 /// The weight of the last frame in the decision-directed SNR, where noise dominates and where speech does.

@@ -6,9 +6,7 @@ use super::codebook::CODEBOOK;
 use super::joint::Posterior;
 use super::logistic::{SCALE_PER_DEVIATION, density};
 use super::shortlist::{CANDIDATES, Shortlist};
-use crate::dsp::bands::{BANDS, Bands};
-use crate::dsp::math::{dot, exp, larger, ramp, smaller, sum, vectorised};
-use crate::dsp::spectrum::{frames, rate};
+use crate::dsp::{BANDS, Bands, dot, exp, frames, larger, ramp, rate, smaller, sum, vectorised};
 
 /// The level HMM has states 2 dB apart, as in section 4.4.1.
 const LEVELS: usize = 32;
@@ -94,17 +92,25 @@ impl Talker {
         }
     }
 
+    /// The level that a candidate implies, and its logistic scale. Silence implies none: its scale is infinite.
+    #[inline(always)]
+    pub fn implied_level(shortlist: &Shortlist, index: usize) -> (f32, f32) {
+        let (word, loudness) = (shortlist.words[index], &CODEBOOK.loudness);
+        loudness
+            .centre
+            .get(word)
+            .map_or((0.0, f32::INFINITY), |centre| (shortlist.gains[index] - centre, loudness.scale[word]))
+    }
+
     /// The forward recursion, in place of the Viterbi search of (4.11). Its transitions (4.12) reach only neighbours,
     /// and hold still in pauses, so it needs no matrix.
     #[inline(always)]
     fn follow_level(&mut self, shortlist: &Shortlist, posterior: &Posterior, weight: f32) {
-        let loudness = &CODEBOOK.loudness;
         let (mut centre, mut scale, mut total) = (0.0, 0.0, 0.0);
         for index in 1..CANDIDATES {
-            let (word, share) = (shortlist.words[index], posterior.candidates[index] + f32::EPSILON);
-            centre += share * (shortlist.gains[index] - loudness.centre[word] - self.lowest);
-            scale += share * loudness.scale[word];
-            total += share;
+            let ((level, spread), share) =
+                (Self::implied_level(shortlist, index), posterior.candidates[index] + f32::EPSILON);
+            (centre, scale, total) = (centre + share * (level - self.lowest), scale + share * spread, total + share);
         }
         // A frame beyond the states pulls them along from their end.
         let centre = (centre / total).clamp(0.0, LEVEL_STEP * LEVELS as f32);

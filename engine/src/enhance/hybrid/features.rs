@@ -4,10 +4,7 @@ use std::array;
 use std::f32::consts::LOG10_E;
 use std::sync::LazyLock;
 
-use crate::dsp::bands::Triangles;
-use crate::dsp::level::Level;
-use crate::dsp::math::{exp, ln, sum, vectorised};
-use crate::dsp::spectrum::{BINS, DB_PER_NEPER, HOP_S, Spectrum, frames};
+use crate::dsp::{BINS, DB_PER_NEPER, HOP_S, Level, Spectrum, Triangles, exp, frames, ln, sum, vectorised};
 use crate::nn::network::{BANDS, CHANNELS};
 
 /// Single bins up to 4 kHz, then log-spaced bands.

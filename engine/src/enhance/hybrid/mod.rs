@@ -6,8 +6,7 @@ use fearless_simd::Level;
 
 use self::features::Features;
 use super::{Enhanced, Enhancer};
-use crate::dsp::math::vectorised;
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::{Spectrum, vectorised};
 use crate::nn::network::Network;
 use crate::room::Room;
 use crate::tracker::NoiseEstimate;

@@ -3,7 +3,7 @@
 use std::array;
 use std::sync::LazyLock;
 
-use crate::dsp::bands::{Triangles, mel_between};
+use crate::dsp::{Triangles, mel_between};
 
 /// The mel bands under 8 kHz, which the shipped model describes.
 pub const BANDS: usize = 32;

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-use crate::dsp::math::ln;
+use crate::dsp::ln;
 
 pub const LANES: usize = 16;
 pub type Vector<S> = f32x16<S>;

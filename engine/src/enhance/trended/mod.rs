@@ -25,8 +25,7 @@ use self::talker::Talker;
 use self::trellis::Trellis;
 use self::unknown::UnknownSound;
 use super::{Enhanced, Enhancer};
-use crate::dsp::math::{dot, sum};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BINS, Spectrum, TINY_POWER, dot, sum};
 use crate::room::Room;
 use crate::tracker::NoiseEstimate;
 

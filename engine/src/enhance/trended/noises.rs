@@ -4,9 +4,7 @@ use std::array;
 
 use super::bands::{ALL_BANDS, AllBands, BANDS, CHANCE_VARIANCE, TRIANGLES};
 use super::gaussian::Gaussian;
-use crate::dsp::math::{exp, ln, smaller, sum, sum_pairs, vectorised};
-use crate::dsp::minimum::Minimum;
-use crate::dsp::spectrum::{Spectrum, rate};
+use crate::dsp::{Minimum, Spectrum, exp, ln, rate, smaller, sum, sum_pairs, vectorised};
 use crate::room::{Room, State};
 use crate::tracker::NoiseEstimate;
 
@@ -45,7 +43,7 @@ const LEAST_FOUND_SHARE: f32 = 0.6;
 const SUBWINDOW_S: f32 = 0.17;
 const SMOOTHING: f32 = rate(0.032);
 /// The least of so many smoothed frames lies this many of one frame's deviations under the mean.
-const BIAS_DEVIATIONS: f32 = 1.45;
+const BIAS_DEVIATIONS: f32 = 1.3;
 
 /// The least that each band has been in the last second.
 pub struct Dips(Minimum<ALL_BANDS, 5>);
@@ -106,7 +104,7 @@ impl<'a> Noises<'a> {
         let (usual, chance): (_, &AllBands) = (TRIANGLES.pool(&steady), &CHANCE_VARIANCE);
         vectorised!({
             dips.0.push(|band| powers[band], SMOOTHING);
-            let lasting = |band: usize| dips.0.least(band) * exp(t!("BD", BIAS_DEVIATIONS) * chance[band].sqrt());
+            let lasting = |band: usize| dips.0.least(band) * exp(BIAS_DEVIATIONS * chance[band].sqrt());
             let swell = array::from_fn(|band| lasting(band).max(SWELL_RATIO * usual[band]));
             Self { steady, usual, swell, event: best_event(power, powers, &usual, room) }
         })
@@ -150,7 +148,7 @@ impl<'a> Noises<'a> {
         let kept = 1.0 - posterior[LULL] * (1.0 - LULL_RATIO);
         let mut powers: AllBands =
             array::from_fn(|band| kept * self.usual[band] + posterior[SWELL] * (self.swell[band] - self.usual[band]));
-        let shaped = t!("SH", SHAPED_SHARE) * (kept + posterior[SWELL] * (SWELL_RATIO - 1.0));
+        let shaped = SHAPED_SHARE * (kept + posterior[SWELL] * (SWELL_RATIO - 1.0));
         TRIANGLES.spread(
             &array::from_fn(|band| (powers[band] - shaped * self.usual[band]) / TRIANGLES.widths_bins[band]),
             noise,

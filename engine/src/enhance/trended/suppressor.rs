@@ -4,8 +4,7 @@
 //! speech-to-noise ratio partly from its band, and partly from its own last frames.
 
 use super::bands::{ALL_BANDS, AllBands, BANDS, TRIANGLES};
-use crate::dsp::math::{exp, ln, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER};
+use crate::dsp::{BINS, Spectrum, TINY_POWER, exp, ln, vectorised};
 
 /// Keeps a filter's odds finite.
 const LEAST_SHARE: f32 = 1e-5;

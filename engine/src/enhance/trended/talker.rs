@@ -3,9 +3,7 @@
 use super::bands::BANDS;
 use super::gaussian::Gaussian;
 use super::trellis::Hypothesis;
-use crate::dsp::level::Level;
-use crate::dsp::math::{exp, ln, ramp, sum};
-use crate::dsp::spectrum::decay;
+use crate::dsp::{Level, decay, exp, ln, ramp, sum};
 
 /// Until it has heard speech, the engine expects it at this many times the amplitude of the first frame.
 const FIRST_LEVEL: f32 = 2.5;

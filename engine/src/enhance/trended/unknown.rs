@@ -6,9 +6,7 @@
 use super::bands::BANDS;
 use super::noises::USUAL;
 use super::noisy::NoisyFrame;
-use crate::dsp::math::{exp, ln, sum, vectorised};
-use crate::dsp::novelty::NewSound;
-use crate::dsp::spectrum::{Spectrum, TINY_POWER};
+use crate::dsp::{NewSound, Spectrum, TINY_POWER, exp, ln, sum, vectorised};
 use crate::tracker::Nominee;
 
 /// The vague guess is what is heard, give or take this many times what that exceeds the usual noise by.

@@ -7,8 +7,7 @@ use realfft::num_complex::Complex32;
 
 use super::cycles::Cycles;
 use super::harmonics::{WINDOW_OVERLAP, noise_phasor};
-use crate::dsp::math::{argmax, larger, vectorised};
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::{Spectrum, argmax, larger, vectorised};
 
 pub const HARMONICS: usize = 16;
 /// The mains is sought at so many frequencies, within this reach of its nominal one.

@@ -7,8 +7,7 @@ use std::f32::consts::TAU;
 
 use realfft::num_complex::Complex32;
 
-use crate::dsp::math::larger;
-use crate::dsp::spectrum::{BINS, Spectrum};
+use crate::dsp::{BINS, Spectrum, larger};
 
 pub const HARMONICS: usize = 128;
 /// Successive measurements share a cycle, so their sum has this many times the power of independent ones.
@@ -30,6 +29,8 @@ const LEAST_ERROR_RISE_S: f32 = 0.03;
 const STUBBORN_SHARE: f32 = 0.05;
 /// A harmonic is played once its power passes this many times its variance.
 const SURE_RATIO: f32 = 2.0;
+/// Until it has been measured this often between words, what it has learned may be a word.
+const LEAST_NOISE_CYCLES: u8 = 4;
 /// It steers the clock from this ratio on. The many that are only noise would hold the clock wherever it is.
 const CLOCK_SURE_RATIO: f32 = 50.0;
 /// The credit is the time for which subtracting has paid off, up to this. The hum has gone when it runs out.
@@ -46,6 +47,8 @@ struct Harmonic {
     disturbance: f32,
     /// The least that the error's power has been of late, which speech does not raise.
     least_error: f32,
+    /// How often it has been measured with no voice in its bin.
+    noise_cycles: u8,
     /// The running mean of the error's unit phasor.
     persistence: Complex32,
 }
@@ -74,7 +77,8 @@ impl Harmonic {
 
     /// As much of the amplitude as stands over `ratio` times its variance.
     fn sure_part(&self, ratio: f32) -> Complex32 {
-        let doubt = self.variance.map_or(1.0, |variance| ratio * variance / (self.amplitude.norm_sqr() + TINY_POWER));
+        let variance = self.variance.filter(|_| self.noise_cycles >= LEAST_NOISE_CYCLES);
+        let doubt = variance.map_or(1.0, |variance| ratio * variance / (self.amplitude.norm_sqr() + TINY_POWER));
         self.amplitude * larger(1.0 - doubt, 0.0)
     }
 }
@@ -125,11 +129,12 @@ impl Harmonics {
         let (turn, mut turned) = (Complex32::cis(TAU * shift_cycles), Complex32::ONE);
         for (index, (line, &error)) in self.lines.iter_mut().zip(errors).enumerate() {
             turned *= turn;
+            let heard = noise_phasor(error, (index + 1) as f32 / (cycle_s * bin_hz), speech);
+            line.noise_cycles = line.noise_cycles.saturating_add((heard != Complex32::ZERO).into());
             let (shifted, noise) = (line.amplitude * turned, 2.0 * line.disturbance);
             let share = line.variance.map_or(1.0, |variance| variance / (variance + noise));
             line.amplitude = shifted + (error + line.amplitude - shifted) * share;
 
-            let heard = noise_phasor(error, (index + 1) as f32 / (cycle_s * bin_hz), speech);
             line.persistence += (heard + f32::EPSILON - line.persistence) * (cycle_s / STUBBORN_S);
             line.least_error =
                 error.norm_sqr().min(line.least_error * (1.0 + cycle_s / LEAST_ERROR_RISE_S)) + TINY_POWER;

@@ -7,8 +7,7 @@ mod harmonics;
 use self::cycles::Cycles;
 use self::finder::Finder;
 use self::harmonics::Harmonics;
-use crate::dsp::math::{sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, power_to_dbfs};
+use crate::dsp::{BINS, Spectrum, power_to_dbfs, sum, vectorised};
 
 const MAINS_HZ: [f32; 2] = [50.0, 60.0];
 /// A hum that has strayed this far from the mains was something else.

@@ -5,8 +5,7 @@
 
 use super::signature::{ExampleFit, Kind, Likeness, Observation, Signature};
 use super::timbre::FIRST_BIN;
-use crate::dsp::math::ramp;
-use crate::dsp::spectrum::{BINS, Spectrum, rate};
+use crate::dsp::{BINS, Spectrum, ramp, rate};
 
 /// The most that one frame counts against a sound that has not been heard yet. Certainty is 1.
 const DOUBT_STEP: f32 = 0.3;

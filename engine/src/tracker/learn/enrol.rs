@@ -5,9 +5,7 @@ use std::array;
 use super::lesson::{Lesson, Sample};
 use super::sources::{Sound, Sources};
 use super::timbre::{TOP_SPEAKING_PITCH, is_talk, over_floor};
-use crate::dsp::likeness::overlap;
-use crate::dsp::math::sum;
-use crate::dsp::spectrum::{BINS, frames};
+use crate::dsp::{BINS, frames, overlap, sum};
 use crate::room::{AMBIENCE, Examples, Profile, RoomChange, State};
 use crate::tracker::slots::Slots;
 

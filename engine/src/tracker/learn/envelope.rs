@@ -3,7 +3,7 @@
 use std::array;
 
 use super::timbre::{ENVELOPE_BANDS, LogShares};
-use crate::dsp::math::ln;
+use crate::dsp::ln;
 
 /// The mean log share of each band in speech, measured on the network's training voices.
 const SPEECH_MEAN: LogShares = [

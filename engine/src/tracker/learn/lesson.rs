@@ -4,9 +4,7 @@ use std::array;
 
 use super::hmm::NoiseHmm;
 use super::timbre::{MOST_SAMPLES, Timbre};
-use crate::dsp::bands::{Bands, MEL};
-use crate::dsp::math::{dot, sum};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER, frames};
+use crate::dsp::{BINS, Bands, MEL, Spectrum, TINY_POWER, dot, frames, sum};
 use crate::room::EXAMPLE_BINS;
 
 pub const LESSON_STATES: usize = 7;

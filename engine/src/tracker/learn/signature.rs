@@ -9,8 +9,7 @@ use super::envelope::Envelope;
 use super::timbre::{
     COMBS, FIRST_BIN, Fine, PITCHES, TOP_SPEAKING_PITCH, TOP_USUAL_PITCH, Timbre, best_match, quartiles,
 };
-use crate::dsp::math::{sum, vectorised};
-use crate::dsp::spectrum::TINY_POWER;
+use crate::dsp::{TINY_POWER, sum, vectorised};
 use crate::room::{EXAMPLE_BINS, Examples, MOST_EXAMPLES};
 
 /// In a held sound, this share of the examples has a twin whose ripple is this like its own.

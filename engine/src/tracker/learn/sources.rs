@@ -8,10 +8,7 @@ use arrayvec::ArrayVec;
 
 use super::lesson::{LESSON_STATES, Lesson, Sample};
 use super::timbre::{MOST_SAMPLES, Timbre};
-use crate::dsp::bands::{BANDS, Bands, MEL};
-use crate::dsp::likeness::overlap;
-use crate::dsp::math::{argmax, dot, ln, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum, TINY_POWER, frames};
+use crate::dsp::{BANDS, BINS, Bands, MEL, Spectrum, TINY_POWER, argmax, dot, frames, ln, overlap, sum, vectorised};
 use crate::room::State;
 
 /// The floor is the quietest state that holds this share of the busiest one's frames.

@@ -6,10 +6,8 @@ use std::sync::LazyLock;
 
 use arrayvec::ArrayVec;
 
-use crate::dsp::bands::MEL;
-use crate::dsp::math::{argmax, dot, ln, sum, vectorised};
-use crate::dsp::spectrum::{BIN_HZ, BINS, Spectrum, TINY_POWER};
 use crate::dsp::voicing;
+use crate::dsp::{BIN_HZ, BINS, MEL, Spectrum, TINY_POWER, argmax, dot, ln, sum, vectorised};
 use crate::room::EXAMPLE_BINS;
 
 /// The mel bands after the first, from 80 Hz to 6 kHz.

@@ -4,8 +4,7 @@ use super::detector::Detector;
 use super::envelope::Envelope;
 use super::signature::{Observation, Signature};
 use super::timbre::{COMBS, ENVELOPE_BANDS, FIRST_BIN, Timbre, over_floor};
-use crate::dsp::math::{sum, vectorised};
-use crate::dsp::spectrum::Spectrum;
+use crate::dsp::{Spectrum, sum, vectorised};
 use crate::room::{EXAMPLE_BINS, Examples, Room, SLOTS, State};
 use crate::tracker::recent::RECENT_FRAMES;
 

@@ -8,14 +8,21 @@ from hushmark_lab.network.spectrum import BIN_HZ, BINS
 from hushmark_lab.training.hearing import HEARD_BINS, Audibility, Unclarity
 from hushmark_lab.training.scenes import Chunk
 
-WEIGHTS = {"spectrum": 1.0, "distortion": 0.3, "voice_lost": 0.8, "words_lost": 1.0, "audibility": 0.85, "unclarity": 4.0}
+WEIGHTS = {
+    "spectrum": 1.0,
+    "distortion": 0.3,
+    "voice_lost": 0.8,
+    "words_lost": 1.0,
+    "audibility": 0.85,
+    "unclarity": 4.0,
+}
 TINY_POWER = 1e-10
 HALF_WEIGHT_HZ = 6_250
 PHASE_SHARE, REMOVAL_SURCHARGE = 0.3, 0.5
 BEST_DISTORTION, PAUSE_LEAK = 1e-4, 0.3  # of the voice's energy, and in frames of speech
 AUDIBLE_FRAME, FORGIVEN_SHARE = 2e-3, 0.1
 WORD_FRAMES, KEPT_WORD_SHARE = 5, 0.6
-BURIED_SHARE = 0.4  # of a syllable: where an ideal gain keeps less, keeping it would only teach keeping noise
+BURIED_SHARE = 0.25  # of a syllable: where an ideal gain keeps less, keeping it would only teach keeping noise
 ROOM_TONE_POWER = 0.003  # about what the engine leaves at its default Reduction
 
 

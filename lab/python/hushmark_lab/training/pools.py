@@ -12,11 +12,11 @@ from hushmark_lab.training.studio import CLIP_FRAMES, Studio
 Menu = dict[Callable[[Studio], Tensor], float]
 
 VOICES: Menu = {
-    voices.talk: 44,
+    voices.talk: 42,
     voices.overlap: 15,
-    voices.through_a_device: 7,
-    voices.far: 7,
-    voices.whisper: 10,
+    voices.through_a_device: 8,
+    voices.far: 6,
+    voices.whisper: 12,
     voices.short_answers: 3,
     voices.outbursts: 7,
     voices.held_vowel: 3.5,
@@ -24,10 +24,10 @@ VOICES: Menu = {
     voices.laughter: 1.5,
 }
 BEDS: Menu = {
-    noises.ambience: 25,
-    noises.babble: 13,
+    noises.ambience: 24,
+    noises.babble: 12,
     noises.distant_talk: 5,
-    noises.chatter: 14,
+    noises.chatter: 17,
     noises.rumble: 11,
     noises.machinery: 11,
     noises.steady_tones: 6,
@@ -44,6 +44,12 @@ EVENTS: Menu = {
     noises.background_voices: 3,
 }
 OPTIONAL_BANKS = {voices.outbursts: "vocal", noises.background_voices: "background"}
+
+
+def shares() -> dict[str, dict[str, float]]:
+    """The menus by name, for the weights file."""
+    menus = {"voices": VOICES, "beds": BEDS, "events": EVENTS}
+    return {name: {recipe.__name__: share for recipe, share in menu.items()} for name, menu in menus.items()}
 
 
 class Pool:

@@ -16,6 +16,7 @@ from hushmark_lab.network.spectrum import HOP_S
 from hushmark_lab.training.bank import Library
 from hushmark_lab.training.loss import WEIGHTS, Loss
 from hushmark_lab.training.optimiser import Optimiser
+from hushmark_lab.training.pools import shares
 from hushmark_lab.training.scenes import CHUNK_FRAMES, Chunk, Scenes
 from hushmark_lab.training.studio import Studio
 
@@ -23,7 +24,7 @@ WARM_UP_STEPS, DECAY_SHARE = 100, 0.8
 ROWS_PER_STUDIO_ROW = 4
 # A CPU has less memory for its pools than a GPU, and more time between steps to renew them.
 POOL_CLIPS, STEPS_PER_RENEWAL = {"cuda": 2304, "cpu": 256}, {"cuda": 8, "cpu": 2}
-AVERAGE_DECAY = 0.995  # per step: the mean of recent weights is free of the last batches' noise
+AVERAGE_DECAY = 0.998  # per step: the mean of recent weights is free of the last batches' noise
 CHECKPOINT_S = 20
 
 
@@ -87,7 +88,7 @@ def train(folder: Path, target: Path, recipe: Recipe, start: Path | None = None)
     learner = Learner(model.to(device), scenes)
     step = learner.accelerated() if device.type == "cuda" else learner.step
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(AVERAGE_DECAY))
-    run = asdict(recipe) | {"loss": WEIGHTS, "data": library.record()}
+    run = asdict(recipe) | {"loss": WEIGHTS, "shares": shares(), "data": library.record()}
     run["device"] = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
 
     began, steps, progress = time.monotonic(), 0, 0.0

@@ -17,8 +17,8 @@ def with_pauses(studio: Studio, samples: Tensor) -> Tensor:
     power = hops.square().sum(-1)
     quiet = power <= power.kthvalue(round(QUIET_SHARE * CLIP_FRAMES), keepdim=True).values
     pauses = studio.spread(0.1, 2, CLIP_FRAMES) * quiet * studio.chance(0.02, CLIP_FRAMES)
-    # Three clips in four skip to a gap and wait there; the rest start in mid-word.
-    waits = studio.chance(0.75)
+    # Two clips in three skip to a gap and wait there; the rest start in mid-word.
+    waits = studio.chance(0.66)
     lengths = (1 + (pauses / HOP_S).long()) * ((quiet.cumsum(1) > 0) | ~waits)
     ends = lengths.cumsum(1) + (studio.uniform(0.05, 1.3) / HOP_S).long() * waits
     now = torch.arange(CLIP_FRAMES, device=studio.device).repeat(studio.rows, 1)
@@ -100,14 +100,15 @@ def through_a_device(studio: Studio) -> Tensor:
 
 
 def whisper(studio: Studio) -> Tensor:
-    """Real speech with noise in place of its pitch, shallower formants, and little under the first of them."""
+    """Real speech with noise in place of its pitch, other depths of formant, and little under the first of them."""
     spoken = stft(with_pauses(studio, studio.excerpt(studio.banks["speech"], 1.35)))
     thinning = 1 / (1 + (studio.spread(150, 1400) / (studio.hz + 1)) ** studio.uniform(1.5, 4))
-    shape = (envelope(spoken) * studio.uniform(0.5, 1.15)[..., None]).exp() * thinning[:, None]
-    # Without voicing, vowels are hardly louder than consonants.
-    loudness = spoken.norm(dim=-1, keepdim=True)
+    shape = (envelope(spoken) * studio.uniform(0.55, 1.4)[..., None]).exp() * thinning[:, None]
+    # Without voicing, vowels are hardly louder than consonants, or much quieter.
+    treble = 1 / (1 + (studio.spread(100, 2500) / (studio.hz + 1)) ** 1.5)
+    loudness = (spoken * treble[:, None]).norm(dim=-1, keepdim=True)
     loudness = loudness / (loudness.mean(1, keepdim=True) + 1e-9)
-    loudness = torch.minimum(loudness ** studio.uniform(0.4, 1)[..., None], 2 * loudness)
+    loudness = torch.minimum(loudness ** studio.uniform(0.5, 1.1)[..., None], 2 * loudness)
     breath = stft(studio.hiss() * torch.exp(studio.drift(60) * studio.uniform(0, 0.3)))
     return recorded(studio, istft(breath * shape * loudness / (shape.norm(dim=-1, keepdim=True) + 1e-9)))
 

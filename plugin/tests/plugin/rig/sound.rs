@@ -10,7 +10,7 @@ use hushmark_scenes::sounds;
 pub const RATE_HZ: u32 = 48_000;
 pub const BEEPS_HZ: [f64; SLOTS - 1] = [1_500.0, 4_000.0, 2_500.0, 6_500.0, 900.0, 10_000.0, 14_000.0];
 
-/// White noise at -45 dBFS.
+/// White noise at -48 dBFS.
 pub fn hiss(duration_s: f32) -> Vec<f32> {
     sounds::scaled(&sounds::white_noise(samples(duration_s, RATE_HZ), duration_s.to_bits().into()), -48.0)
 }

@@ -3,10 +3,7 @@
 use std::ops::Range;
 
 use super::sound::Sound;
-use crate::dsp::bands::Bands;
-use crate::dsp::math::{ln, ramp, sum, vectorised};
-use crate::dsp::novelty::NewSound;
-use crate::dsp::spectrum::{BINS, Spectrum, rate};
+use crate::dsp::{BINS, Bands, NewSound, Spectrum, ln, ramp, rate, sum, vectorised};
 
 /// A frame is judged this many frames later, against the three before it.
 const HINDSIGHT: usize = 4;

@@ -1,11 +1,7 @@
 //! Motors, bells and tones: sounds that go on without the dips that speech has several times a second.
 
 use super::sound::{DISTINCT_RATIO, Sound};
-use crate::dsp::bands::SPEECH_BINS;
-use crate::dsp::math::{larger, smaller, sum};
-use crate::dsp::minimum::Minimum;
-use crate::dsp::novelty::NewSound;
-use crate::dsp::spectrum::{TINY_POWER, frames, rate};
+use crate::dsp::{Minimum, NewSound, SPEECH_BINS, TINY_POWER, frames, larger, rate, smaller, sum};
 
 const LAST_BIN: usize = SPEECH_BINS.1;
 /// From 500 Hz up, speech keeps little through a window of 0.6 to 0.8 s. Below, a level voice does.

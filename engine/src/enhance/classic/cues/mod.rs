@@ -11,10 +11,7 @@ use self::impulse::Impulses;
 use self::lasting::Lasting;
 use self::sound::Sound;
 use super::inference::Inference;
-use crate::dsp::likeness::overlap;
-use crate::dsp::math::{dot, ramp, sum, vectorised};
-use crate::dsp::novelty::NewSound;
-use crate::dsp::spectrum::rate;
+use crate::dsp::{NewSound, dot, overlap, ramp, rate, sum, vectorised};
 use crate::room::{Room, State};
 use crate::tracker::Nominee;
 

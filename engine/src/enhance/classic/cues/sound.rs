@@ -1,8 +1,6 @@
 //! A frame as the cues see it.
 
-use crate::dsp::bands::Bands;
-use crate::dsp::math::{larger, ramp};
-use crate::dsp::spectrum::{Spectrum, TINY_POWER};
+use crate::dsp::{Bands, Spectrum, TINY_POWER, larger, ramp};
 use crate::enhance::classic::inference::Inference;
 
 /// Only what stands this many times over a known noise is a sound of its own.

@@ -8,8 +8,7 @@ mod window;
 use self::model::Model;
 use self::trellis::MOST_STATES;
 use self::window::{LAG_FRAMES, Window};
-use crate::dsp::math::argmax;
-use crate::dsp::spectrum::BINS;
+use crate::dsp::{BINS, argmax};
 
 /// The thesis's θ of 30, on a Z whose spread is calibrated.
 const Z_THRESHOLD: f32 = 24.0;

@@ -4,9 +4,7 @@ use std::array;
 
 use super::trellis::{MOST_STATES, Matrix, PerState, Trellis, viterbi};
 use super::window::{LAG_FRAMES, Window};
-use crate::dsp::forward::IMPOSSIBLE;
-use crate::dsp::math::{argmax, dot, ln, sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum};
+use crate::dsp::{BINS, IMPOSSIBLE, Spectrum, argmax, dot, ln, sum, vectorised};
 
 /// The thesis's λ, which weighs the window's frames in the two tests, and its time constant.
 pub const LAMBDA: f32 = 1.0 - 1.0 / THESIS_MEMORY_FRAMES;

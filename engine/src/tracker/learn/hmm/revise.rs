@@ -5,10 +5,7 @@ use std::array;
 use super::model::{LAMBDA, Model, Sums};
 use super::trellis::{MOST_STATES, Matrix, PerState};
 use super::window::{LAG_FRAMES, Window};
-use crate::dsp::forward::{IMPOSSIBLE, relative_likelihoods};
-use crate::dsp::likeness::merge_cost_nats;
-use crate::dsp::math::{sum, vectorised};
-use crate::dsp::spectrum::{BINS, Spectrum};
+use crate::dsp::{BINS, IMPOSSIBLE, Spectrum, merge_cost_nats, relative_likelihoods, sum, vectorised};
 
 /// Keeps the weights of states that hold no frames defined.
 const LEAST_WEIGHT_FRAMES: f32 = 0.01;

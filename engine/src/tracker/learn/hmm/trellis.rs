@@ -4,7 +4,7 @@ use std::array;
 
 use super::window::LAG_FRAMES;
 use crate::dsp::forward::{self, IMPOSSIBLE, Step, relative_likelihoods};
-use crate::dsp::math::{argmax, ln};
+use crate::dsp::{argmax, ln};
 
 /// The most states that a model may have.
 pub const MOST_STATES: usize = 8;
@@ -49,7 +49,7 @@ impl Trellis {
 
     /// (3.5) and (3.6), scaled in every frame, with β(T) = 1.
     pub fn smooth(&mut self, transitions: &Matrix, frames: usize) {
-        let (mut alpha, mut steps) = (self.before, [Step::NONE; LAG_FRAMES]);
+        let (mut alpha, mut steps) = (self.before, [Step::default(); LAG_FRAMES]);
         for (step, scores) in steps.iter_mut().zip(&self.scores).take(frames) {
             *step = Step::new(&alpha, transitions, &relative_likelihoods(scores).1);
             alpha = step.posterior;

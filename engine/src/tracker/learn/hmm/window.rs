@@ -1,7 +1,6 @@
 //! The last L periodograms, whose states are not settled yet.
 
-use crate::dsp::math::{ln, sum, vectorised};
-use crate::dsp::spectrum::{BINS, TINY_POWER};
+use crate::dsp::{BINS, TINY_POWER, ln, sum, vectorised};
 
 /// L of the thesis, about half a second.
 pub const LAG_FRAMES: usize = 30;
