@@ -77,6 +77,7 @@ class GainNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
+        self.half_products = False  # in bfloat16, for training where that is quicker
         self.features = Features()
         self.embed = nn.Linear(2 * PATCH * CHANNELS, WIDTH)
         self.position = nn.Parameter(torch.randn(PATCHES, WIDTH) * 0.3)
@@ -93,7 +94,7 @@ class GainNet(nn.Module):
     def forward(self, power: Tensor, memory: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         features, heard = self.features(power, memory[len(self.blocks) :])
         states = []
-        with torch.autocast("cuda", torch.bfloat16, enabled=power.is_cuda, cache_enabled=False):
+        with torch.autocast(power.device.type, torch.bfloat16, enabled=self.half_products, cache_enabled=False):
             padded = F.pad(features, (0, 0, PATCH // 2, PATCH // 2)).flatten(-2)
             x = self.embed(padded.unfold(-1, 2 * PATCH * CHANNELS, PATCH * CHANNELS))
             x = x + self.position.to(x.dtype)

@@ -8,6 +8,8 @@ from torch import Tensor
 
 def scan(rate: Tensor, value: Tensor, first: Tensor) -> Tensor:
     """Every frame's state, from `first` on. No gradient flows back to `first`."""
+    if value.is_cpu:  # the GPU's kernel keeps its own state in single precision
+        rate, value = rate.float(), value.float()
     return _states(rate.expand_as(value).contiguous(), value.contiguous(), first.contiguous())
 
 
@@ -20,8 +22,8 @@ def _states(rate: Tensor, value: Tensor, first: Tensor) -> Tensor:
         scan_cuda.launch(scan_cuda.forward, rate, value, first, states)
         return states
     state = first
-    for frame in range(value.shape[1]):
-        state = torch.lerp(state, value[:, frame], rate[:, frame], out=states[:, frame])
+    for target, share, result in zip(value.unbind(1), rate.unbind(1), states.unbind(1), strict=True):
+        state = torch.lerp(state, target, share, out=result)
     return states
 
 
@@ -34,9 +36,10 @@ def _state_gradients(rate: Tensor, d_states: Tensor) -> Tensor:
         whole = torch.empty_like(d_states)
         scan_cuda.launch(scan_cuda.backward, rate, d_states, whole)
         return whole
-    whole, keep = d_states.clone(), 1 - rate
-    for frame in reversed(range(rate.shape[1] - 1)):
-        whole[:, frame].addcmul_(whole[:, frame + 1], keep[:, frame + 1])
+    whole = d_states.clone()
+    frames, keep = whole.unbind(1), (1 - rate).unbind(1)
+    for frame in reversed(range(len(frames) - 1)):
+        frames[frame].addcmul_(frames[frame + 1], keep[frame + 1])
     return whole
 
 

@@ -85,6 +85,7 @@ def train(folder: Path, target: Path, recipe: Recipe, start: Path | None = None)
     library = Library.load(folder, device)
     studio = Studio(library, max(1, recipe.batch // ROWS_PER_STUDIO_ROW))
     scenes = Scenes(studio, recipe.batch, max(1, POOL_CLIPS[device.type] // studio.rows))
+    model.half_products = device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     learner = Learner(model.to(device), scenes)
     step = learner.accelerated() if device.type == "cuda" else learner.step
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(AVERAGE_DECAY))
