@@ -2,7 +2,7 @@
 
 use crate::dsp::Spectrum;
 use crate::room::{Room, RoomChange, SLOTS};
-use crate::tracker::{Hum, RoomChooser};
+use crate::tracker::Hum;
 
 /// The denoiser's view of 32 ms of input. Of channels that are cleaned apart, it shows the one with the louder talker.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub struct Frame<'a> {
     pub power: &'a Spectrum,
     /// The amplitude gain that cleans it, whatever Listen, Solo and Bypass then play.
     pub gain: &'a Spectrum,
-    /// The share of the power, from 0 to 1, that is speech. No control but Learn changes it.
+    /// The share of the power, from 0 to 1, that is speech. No control of the mix changes it.
     pub speech_share: f32,
     /// The tracker's estimate of the noise power.
     pub noise: &'a Spectrum,
@@ -35,11 +35,4 @@ pub struct Frame<'a> {
     pub changes: &'a [RoomChange],
     /// The states after this frame.
     pub room: &'a Room,
-}
-
-impl RoomChooser {
-    /// Takes the next frame.
-    pub fn push(&mut self, frame: &Frame<'_>) {
-        self.hear(frame.power, frame.speech_share);
-    }
 }

@@ -24,7 +24,7 @@ const DROWNING_RATIO: f32 = 3.0;
 /// Chance drowns so many nepers in a frame. Each further one costs this much evidence.
 const CHANCE_DROWNED_NEPERS: f32 = 2.0;
 const DROWNED_COST: f32 = 0.4;
-/// Channels link as the evidence passes the first, and part as it falls to zero. It stays within the range.
+/// Channels link above this evidence, and part at zero.
 const LINKING_EVIDENCE: f32 = 8.0;
 const EVIDENCE_RANGE: (f32, f32) = (-24.0, 16.0);
 
@@ -55,10 +55,12 @@ impl Link {
     /// Takes each channel's power, or `None` for silence, and says whether to link them.
     pub fn follow<'a>(&mut self, powers: impl Iterator<Item = Option<&'a Spectrum>>) -> bool {
         self.channels.iter_mut().zip(powers).for_each(|(channel, power)| channel.follow(power));
-        // A channel that has never sounded has nothing to lose, and drowns nothing.
+        // A channel that has never sounded drowns nothing.
         let mut sounding = self.channels.iter().filter(|channel| channel.frames > 0);
-        let Some(first) = sounding.next() else { return true };
-        let Some(step) = sounding.map(|other| vectorised!(first.evidence(other))).reduce(f32::min) else { return true };
+        let Some(first) = sounding.next() else { return false };
+        let Some(step) = sounding.map(|other| vectorised!(first.evidence(other))).reduce(f32::min) else {
+            return false;
+        };
         self.evidence = (self.evidence + step).clamp(EVIDENCE_RANGE.0, EVIDENCE_RANGE.1);
         self.related = self.evidence > if self.related { 0.0 } else { LINKING_EVIDENCE };
         self.related

@@ -16,6 +16,9 @@ impl Denoiser {
     /// Cleans a whole clip in place, in two passes: the first only learns. Allocates.
     ///
     /// `watch` sees the frames of the second pass, and the latency is taken out.
+    ///
+    /// # Panics
+    /// As [`process`](Self::process) does. So do the next two.
     pub fn clean_clip(&mut self, channels: &mut [Vec<f32>], settings: &Settings, watch: impl FnMut(&Frame<'_>)) {
         self.process_clip(&mut channels.to_vec(), settings, |_| {});
         let length = channels[0].len().min((Self::OPENING_S * self.framing.rate_hz) as usize);
@@ -31,8 +34,8 @@ impl Denoiser {
 
     /// Goes back to the start of a clip for a second pass, for a program that streams it. Allocates.
     ///
-    /// The clip's `opening` is played unheard. So at the first sample the talker's level and any hum are known, and
-    /// the ambience is that of the clip's start rather than its end.
+    /// The clip's `opening` is processed, and that output discarded. So at the first sample any hum is known. Unless the
+    /// opening is clean, so is the talker's level, and the ambience is that of the clip's start rather than its end.
     pub fn rewind(&mut self, opening: &[impl AsRef<[f32]>], settings: &Settings) {
         let sound = |channel: &[f32]| channel.iter().copied().map(sanitised).collect::<Vec<_>>();
         let opening: Vec<_> = opening.iter().map(|channel| sound(channel.as_ref())).collect();

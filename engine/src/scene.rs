@@ -16,8 +16,10 @@ static SILENCE: Spectrum = [0.0; BINS];
 
 pub struct Scene {
     pub slots: Slots,
-    /// One for each channel. While they are linked, the first serves all.
+    /// One for each channel. While they are linked, the leader serves all.
     strips: Box<[Strip]>,
+    /// The first channel to have sounded since the reset.
+    leader: Option<usize>,
     link: Link,
     linked: bool,
     lesson: Lesson,
@@ -33,7 +35,8 @@ impl Scene {
     pub fn new(framing: Framing, channels: usize) -> Self {
         Self {
             slots: Slots::new(framing.bin_hz(), channels),
-            strips: (0..channels).map(|channel| Strip::new(framing.live_bins(), channel == 0)).collect(),
+            strips: (0..channels).map(|_| Strip::new(framing.live_bins())).collect(),
+            leader: None,
             link: Link::new(channels),
             linked: true,
             lesson: Lesson::new(framing.live_bins()),
@@ -47,9 +50,9 @@ impl Scene {
     /// Forgets the audio. A lesson goes on, so that Learn can be held over a loop or a seek.
     pub fn reset(&mut self) {
         self.slots.forget_probe();
-        self.strips[0].reset(self.slots.room());
+        self.strips.iter_mut().for_each(|strip| strip.reset(self.slots.room()));
         self.link.reset();
-        (self.linked, self.controls) = (true, None);
+        (self.leader, self.linked, self.controls) = (None, true, None);
     }
 
     /// Drops a lesson in progress, which was meant for another room. If Learn is still held, a new one starts.
@@ -61,7 +64,7 @@ impl Scene {
     pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
         self.slots.edit(edit)?;
         if edit == Edit::ForgetAll || edit == Edit::Forget(self.slots.room().ambience().id()) {
-            self.strips.iter_mut().for_each(|strip| strip.tracker.reread(self.slots.room()));
+            self.strips.iter_mut().for_each(|strip| strip.tracker.sync_with_room(self.slots.room()));
         }
         Ok(())
     }
@@ -77,7 +80,7 @@ impl Scene {
     fn start_from_room(&mut self) {
         self.lesson.clear();
         self.learning = false;
-        self.strips.iter_mut().for_each(|strip| strip.tracker.reread(self.slots.room()));
+        self.strips.iter_mut().for_each(|strip| strip.tracker.sync_with_room(self.slots.room()));
     }
 
     /// Takes the frame that the channels have just analysed.
@@ -91,27 +94,29 @@ impl Scene {
         self.learning = controls.learn;
 
         let powers = channels.iter().map(|channel| channel.power.as_ref());
+        self.leader = self.leader.or_else(|| powers.clone().position(|power| power.is_some()));
+        let leader = self.leader.unwrap_or(0);
+        self.strips.iter_mut().enumerate().for_each(|(channel, strip)| strip.leads = channel == leader);
+        let related = channels.len() == 1 || self.link.follow(powers.clone());
         // A lesson is of the whole scene, so it hears the channels together.
         let linked = channels.len() == 1
             || controls.learn
-            || match controls.channels {
-                Channels::Auto => self.link.follow(powers.clone()),
-                choice => choice == Channels::Linked,
-            };
+            || if controls.channels == Channels::Auto { related } else { controls.channels == Channels::Linked };
         if std::mem::replace(&mut self.linked, linked) && !linked {
-            self.strips[1..].iter_mut().for_each(|strip| strip.reset(self.slots.room()));
+            self.strips.iter_mut().filter(|strip| !strip.leads).for_each(|strip| strip.reset(self.slots.room()));
         }
         if linked {
             let power = mean(powers, &mut self.mean_power);
-            self.strips[0].step(power, &controls, &mut self.lesson, &mut self.slots);
+            self.strips[leader].step(power, &controls, &mut self.lesson, &mut self.slots);
         } else {
             let pairs = self.strips.iter_mut().zip(powers);
             pairs.for_each(|(strip, power)| strip.step(power, &controls, &mut self.lesson, &mut self.slots));
         }
+        self.slots.end_frame();
     }
 
     fn strip(&self, channel: usize) -> &Strip {
-        &self.strips[if self.linked { 0 } else { channel }]
+        &self.strips[if self.linked { self.leader.unwrap_or(0) } else { channel }]
     }
 
     /// What a channel's last frame is to be played with.
@@ -126,7 +131,7 @@ impl Scene {
 
     /// The last frame, but for its time and its hum.
     pub fn frame<'a>(&'a mut self, channels: &'a [Stft]) -> Frame<'a> {
-        let running = &self.strips[..if self.linked { 1 } else { channels.len() }];
+        let running = if self.linked { &self.strips[self.leader.unwrap_or(0)..][..1] } else { &self.strips };
         let heard = || running.iter().enumerate().filter(|(_, strip)| strip.heard);
         let level = |strip: &Strip| strip.tracker.noise.speech_level.mean;
         let (index, shown) = heard().rev().max_by(|a, b| level(a.1).total_cmp(&level(b.1))).unwrap_or((0, &running[0]));

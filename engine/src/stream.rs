@@ -7,7 +7,7 @@ use crate::framing::{Framing, Stft, sanitised};
 use crate::room::{Edit, EditError, Room, RoomChange};
 use crate::scene::Scene;
 use crate::settings::Settings;
-use crate::tracker::HumTracker;
+use crate::tracker::{HumTracker, RoomChooser};
 
 /// The sample rates that a [`Denoiser`] runs at.
 pub const SAMPLE_RATES_HZ: RangeInclusive<u32> = 8_000..=192_000;
@@ -33,8 +33,9 @@ pub struct Denoiser {
     channels: Box<[Stft]>,
     pub(crate) hums: Box<[HumTracker]>,
     pub(crate) scene: Box<Scene>,
-    /// Samples received since the reset, and of the coming hop.
+    /// Samples received since the reset.
     position: u64,
+    /// Samples of the next hop received so far.
     pub(crate) filled: usize,
     /// Whether anything but zeros has come since the reset.
     started: bool,
@@ -120,7 +121,7 @@ impl Denoiser {
         end(self.filled)
     }
 
-    /// The whole way of a frame: hum and spectrum, then gains, then samples again.
+    /// Subtracts hum, analyses, computes gains and resynthesises one frame.
     fn clean_frame(&mut self, settings: &Settings) -> Frame<'_> {
         for (channel, (stft, hum)) in self.channels.iter_mut().zip(&mut self.hums).enumerate() {
             if self.started {
@@ -168,5 +169,12 @@ impl Denoiser {
     /// Changes the room as [`Room::apply`] does.
     pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
         self.scene.edit(edit)
+    }
+}
+
+impl RoomChooser {
+    /// Takes the next frame.
+    pub fn push(&mut self, frame: &Frame<'_>) {
+        self.hear(frame.power, frame.speech_share);
     }
 }

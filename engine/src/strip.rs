@@ -14,6 +14,8 @@ pub struct Strip {
     pub enhanced: Enhanced,
     /// Whether the last frame held a sound, being neither silence nor dither in its place.
     pub heard: bool,
+    /// Whether the room's ambience is this strip's.
+    pub leads: bool,
     /// In the order of [`Engine::ALL`].
     enhancers: [Box<dyn Enhancer>; Engine::ALL.len()],
     /// That of the last frame, or `None` after a reset.
@@ -21,10 +23,10 @@ pub struct Strip {
 }
 
 impl Strip {
-    pub fn new(live_bins: usize, is_first: bool) -> Self {
+    pub fn new(live_bins: usize) -> Self {
         let enhanced = Enhanced { gain: [0.0; BINS], report: SpeechReport::NONE };
-        let (tracker, enhancers) = (Tracker::new(live_bins, is_first), enhance::all());
-        Self { tracker, mixer: Mixer::new(), enhanced, heard: false, enhancers, engine: None }
+        let (tracker, enhancers) = (Tracker::new(live_bins), enhance::all());
+        Self { tracker, mixer: Mixer::new(), enhanced, heard: false, leads: false, enhancers, engine: None }
     }
 
     pub fn reset(&mut self, room: &Room) {
@@ -41,18 +43,20 @@ impl Strip {
             self.tracker.forget_recent_frames();
             self.enhanced.report = SpeechReport::NONE;
         }
-        let sound = self.tracker.admit(power, slots.room(), novelty);
+        let earlier_changes = slots.changes.len();
+        let sound = self.tracker.begin_frame(power, slots.room(), novelty);
         self.heard = sound.is_some();
         if let Some(power) = sound {
             enhancer.enhance(power, &self.tracker.noise, slots.room(), &mut self.enhanced);
-            let learning = Learning { adaptation_s, freeze, learn };
+            let learning = Learning { adaptation_s, freeze, learn, keeps_ambience: self.leads };
             self.tracker.track(power, &mut self.enhanced.report, learning, lesson, slots);
         } else if learn {
             lesson.hear_silence();
         }
         if let Some(power) = power {
             let speech_gain = (self.heard && !learn).then_some(&self.enhanced.gain);
-            self.mixer.mix(power, speech_gain, &self.tracker, (slots.room(), &slots.changes), controls);
+            let changes = &slots.changes[earlier_changes..];
+            self.mixer.mix(power, speech_gain, &self.tracker, (slots.room(), changes), controls);
         }
     }
 

@@ -35,3 +35,15 @@ pub(crate) const fn rate(memory_s: f32) -> f32 {
 pub(crate) const fn decay(memory_s: f32) -> f32 {
     1.0 - rate(memory_s)
 }
+
+/// Moves powers to bins that are `ratio` times as far apart.
+pub(crate) fn resample(powers: &mut [f32], ratio: f32) {
+    let (mut old, last) = ([0.0; BINS], powers.len().saturating_sub(1));
+    old[..powers.len()].copy_from_slice(powers);
+    for (bin, power) in powers.iter_mut().enumerate() {
+        let at = (bin as f32 * ratio).min(last as f32);
+        let below = at as usize;
+        let share = at - below as f32;
+        *power = (1.0 - share) * old[below] + share * old[(below + 1).min(last)];
+    }
+}

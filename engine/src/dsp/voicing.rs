@@ -19,7 +19,7 @@ const ENVELOPE_BINS: usize = 6;
 const VOICED_CORRELATIONS: (f32, f32) = (0.35, 0.6);
 
 /// For each bin, a unit-length comb's weight at each period.
-static COMBS: LazyLock<[[f32; PERIODS]; COMB_BINS]> = LazyLock::new(|| {
+pub static COMBS: LazyLock<[[f32; PERIODS]; COMB_BINS]> = LazyLock::new(|| {
     let height = (2.0 / COMB_BINS as f32).sqrt();
     from_fn(|bin| {
         let hz = (FIRST_BIN + bin) as f32 * BIN_HZ;

@@ -1,4 +1,4 @@
-//! What is played of a frame. Every control that changes the sound is read here, and nowhere else.
+//! What is played of a frame. Only here do Reduction, Keep, Solo and their like change the sound.
 
 mod residual;
 
@@ -38,7 +38,7 @@ impl Mixer {
             vectorised!(gain.iter_mut().zip(shares).for_each(|(gain, share)| *gain *= 1.0 - removed * share));
         }
         guard_speech(controls.speech_guard, gain);
-        self.residual.restore(power, &tracker.noise, (room, changes), controls, gain);
+        self.residual.add_room_tone(power, &tracker.noise, (room, changes), controls, gain);
         self.cleaning.hum = hum_gain(room, controls);
 
         // These are gains like any other, so they fade with the frames and never shift in time.

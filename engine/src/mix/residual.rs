@@ -58,7 +58,7 @@ impl Residual {
     }
 
     /// Turns the gain that leaves only the speech into the final one.
-    pub fn restore(
+    pub fn add_room_tone(
         &mut self,
         power: &Spectrum,
         noise: &NoiseEstimate,

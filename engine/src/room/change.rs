@@ -1,6 +1,6 @@
 //! What the tracker tells of its work.
 
-use super::StateId;
+use super::state::StateId;
 
 /// Something that the tracker did to the room, or declined to do.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,8 @@
 //! What a user can do to the states.
 
-use super::{AMBIENCE, Name, Room, SLOTS, State, StateId};
+use super::model::Room;
+use super::slot::{AMBIENCE, SLOTS};
+use super::state::{Name, State, StateId};
 
 /// A change to a [`Room`]. To undo one, load a copy of the room from before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

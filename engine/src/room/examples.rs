@@ -1,7 +1,6 @@
 //! A few frames of a taught sound, by which it is told from a voice.
 
-use super::state::resample;
-use crate::dsp::{BIN_HZ, BINS, DB_PER_NEPER, Spectrum, TINY_POWER, exp, ln, sum, vectorised};
+use crate::dsp::{BIN_HZ, BINS, DB_PER_NEPER, Spectrum, TINY_POWER, exp, ln, resample, sum, vectorised};
 
 /// An example holds the bins under 7 kHz.
 pub const EXAMPLE_BINS: usize = 224;

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::edit::name_from;
 use super::examples::{Example, Examples, MOST_DEPTH_DB, MOST_EXAMPLES};
-use super::state::MOST_PARTS;
-use super::{AMBIENCE, Profile, REMEMBERED_STATES, Room, SLOTS, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
+use super::model::{REMEMBERED_STATES, Room};
+use super::slot::{AMBIENCE, SLOTS};
+use super::state::{MOST_PARTS, Profile, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
 use crate::dsp::{BIN_HZ, BINS, Bands, DB_PER_NEPER, HOP_S, Matrix};
 
 const FORMAT: &str = "hushmark-room";

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Name, State};
+use super::state::{Name, State};
 use crate::dsp::{argmax, sum};
 
 /// A steady sinusoid fills this many bins on each side of its peak.

@@ -3,9 +3,9 @@
 use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
-use super::Examples;
+use super::examples::Examples;
 use crate::dsp::{
-    BANDS, BINS, Bands, CHANCE_VARIANCE, HOP_S, MEL, Spectrum, TINY_POWER, power_to_dbfs, sum, vectorised,
+    BANDS, BINS, Bands, CHANCE_VARIANCE, HOP_S, MEL, Spectrum, TINY_POWER, power_to_dbfs, resample, sum, vectorised,
 };
 
 /// What a first spectrum and a first variance weigh against later frames.
@@ -237,17 +237,5 @@ impl State {
     pub(crate) fn retune(&mut self, ratio: f32) {
         let known_bins = self.known_bins();
         self.reshape(|spectrum| resample(&mut spectrum[..known_bins], ratio));
-    }
-}
-
-/// Moves powers to bins that are `ratio` times as far apart.
-pub(super) fn resample(powers: &mut [f32], ratio: f32) {
-    let (mut old, last) = ([0.0; BINS], powers.len().saturating_sub(1));
-    old[..powers.len()].copy_from_slice(powers);
-    for (bin, power) in powers.iter_mut().enumerate() {
-        let at = (bin as f32 * ratio).min(last as f32);
-        let below = at as usize;
-        let share = at - below as f32;
-        *power = (1.0 - share) * old[below] + share * old[(below + 1).min(last)];
     }
 }

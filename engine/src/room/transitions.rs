@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::{AMBIENCE, SLOTS};
+use super::slot::{AMBIENCE, SLOTS};
 use crate::dsp::Matrix;
 
 /// The prior weighs this many frames, and gives these odds against staying in a state.

@@ -31,8 +31,8 @@ pub struct Update<'a> {
 
 impl Update<'_> {
     /// Bins near the ambience count. Far higher ones count a little, and only if they are not speech.
-    /// The ambience stays under `most`.
-    pub fn adapt_ambience(&self, power: &Spectrum, most: Option<&Spectrum>, noise: &mut NoiseEstimate) {
+    /// The ambience stays under `ceiling`.
+    pub fn adapt_ambience(&self, power: &Spectrum, ceiling: Option<&Spectrum>, noise: &mut NoiseEstimate) {
         let (ambience, probability) = (&mut noise.ambience, noise.posterior[AMBIENCE]);
         // When the ambience falls, a broad event may fit best although none of it is there.
         let Likeliest { slot, presence, .. } = self.fit.likeliest;
@@ -47,7 +47,7 @@ impl Update<'_> {
             targets[bin] = if known { power.min(MAX_RISE_RATIO * mean) } else { first };
         });
         ambience.average(&targets[..noise.live_bins], &weights, self.memory_frames);
-        most.inspect(|most| ambience.reshape(|bins| limit(bins, *most)));
+        ceiling.inspect(|ceiling| ambience.reshape(|bins| limit(bins, *ceiling)));
     }
 
     /// Adapts the variance of the state that explained the frame best, and its spectrum if it is an event.

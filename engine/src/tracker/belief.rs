@@ -29,9 +29,14 @@ pub struct Likeliest {
 }
 
 impl Belief {
+    pub fn new(room: &Room) -> Self {
+        let mut belief = Self::default();
+        belief.follow_slots(room);
+        belief
+    }
+
     /// Takes a frame, and writes the result into `noise`.
     pub fn advance(&mut self, room: &Room, noise: &mut NoiseEstimate, frame: &Evidence) -> (Likeliest, Step<SLOTS>) {
-        self.follow_slots(room);
         let ambience = &noise.ambience;
         let mut scores = [[IMPOSSIBLE; EVENT_LEVELS.len()]; SLOTS];
         let (mut profiles, mut totals) = ([ambience.profile(); SLOTS], [IMPOSSIBLE; SLOTS]);
@@ -70,11 +75,11 @@ impl Belief {
         self.posterior[slot] += 0.5;
     }
 
-    /// Hands the ambience the probability of each state that has gone.
-    fn follow_slots(&mut self, room: &Room) {
+    /// Hands the ambience the probability of each state that has gone. Says whether any has come or gone.
+    pub fn follow_slots(&mut self, room: &Room) -> bool {
         let ids = from_fn(|slot| room.state(slot).map(State::id));
         self.posterior = from_fn(|slot| if ids[slot] == self.ids[slot] { self.posterior[slot] } else { 0.0 });
         self.posterior[AMBIENCE] += (1.0 - sum(&self.posterior)).max(0.0);
-        self.ids = ids;
+        std::mem::replace(&mut self.ids, ids) != ids
     }
 }

@@ -18,7 +18,7 @@ pub struct Dropout {
 
 impl Dropout {
     /// Takes each frame, and says whether it is part of a gap.
-    pub fn holds(&mut self, power: &Spectrum, ambience: &State) -> bool {
+    pub fn is_gap(&mut self, power: &Spectrum, ambience: &State) -> bool {
         let power = vectorised!(sum(power));
         let low = power < DITHER_POWER.min(UNDER_AMBIENCE * ambience.power());
         self.quietest_power = low.then(|| self.quietest_power.map_or(power, |quietest| quietest.min(power)));

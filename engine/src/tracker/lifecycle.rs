@@ -3,7 +3,7 @@
 use super::report::NoiseEstimate;
 use super::slots::Slots;
 use crate::dsp::{argmax, frames, rate, sum};
-use crate::room::{AMBIENCE, Room, RoomChange, SLOTS, State};
+use crate::room::{AMBIENCE, RoomChange, SLOTS, State};
 
 /// No state is born this soon after a reset, or after another.
 const START_FRAMES: f32 = frames(0.96);
@@ -12,8 +12,6 @@ const NEWBORN_FRAMES: f32 = frames(1.44);
 /// Once events fill this share of the recent time, the one that fills most of it becomes ambience.
 const SETTLE_SHARE: f32 = 0.8;
 const SETTLE_RATE: f32 = rate(3.2);
-/// A state is described anew as each of its first few stays ends. After that its name holds still.
-const NAMING_ONSETS: u32 = 6;
 
 #[derive(Default)]
 pub struct Lifecycle {
@@ -25,7 +23,6 @@ pub struct Lifecycle {
     newborn_slot: Option<usize>,
     /// Per slot, the recent share of the time for which an event has sounded in it.
     busy_shares: [f32; SLOTS],
-    last_slot: usize,
 }
 
 impl Lifecycle {
@@ -39,10 +36,15 @@ impl Lifecycle {
     }
 
     /// After each frame, in which `slot` was the likeliest.
-    pub fn tend(&mut self, slot: usize, noise: &mut NoiseEstimate, slots: &mut Slots) {
+    pub fn count_frame(&mut self, slot: usize, noise: &mut NoiseEstimate, slots: &mut Slots) {
         self.age_frames += 1.0;
-        self.count_stay(slot, &mut slots.room);
+        slots.sounding[slot] = true;
         self.settle(slot, noise, slots);
+    }
+
+    /// For when another tracker, or the user, has changed which states there are.
+    pub fn rest(&mut self) {
+        (self.age_frames, self.has_given_birth, self.newborn_slot) = (0.0, true, None);
     }
 
     /// For a frame with no tentative state. A run of refusals is told of once, as it ends.
@@ -52,7 +54,7 @@ impl Lifecycle {
 
     /// Gives a slot to the remembered state at an index, or else to the tentative one.
     pub fn give_birth(&mut self, tentative: &State, remembered: Option<usize>, slots: &mut Slots) -> Option<usize> {
-        (self.age_frames, self.has_given_birth, self.newborn_slot) = (0.0, true, None);
+        self.rest();
         if let Some((slot, id)) = remembered.and_then(|index| slots.recall(index)) {
             slots.changes.push(RoomChange::Recalled { slot, id });
             return Some(slot);
@@ -61,22 +63,6 @@ impl Lifecycle {
         slots.changes.push(RoomChange::Born { slot, id });
         self.newborn_slot = Some(slot);
         Some(slot)
-    }
-
-    fn count_stay(&mut self, sounding: usize, room: &mut Room) {
-        let last = std::mem::replace(&mut self.last_slot, sounding);
-        for slot in 0..SLOTS {
-            let Some(state) = room.state_mut(slot) else { continue };
-            if slot == sounding {
-                state.onsets = state.onsets.saturating_add((slot != last).into());
-                (state.heard_frames, state.idle_frames) = (state.heard_frames.saturating_add(1), 0);
-            } else {
-                state.idle_frames = state.idle_frames.saturating_add(1);
-                if slot == last && state.onsets <= NAMING_ONSETS && !state.locked {
-                    room.describe(slot);
-                }
-            }
-        }
     }
 
     fn settle(&mut self, slot: usize, noise: &mut NoiseEstimate, slots: &mut Slots) {

@@ -1,4 +1,4 @@
-//! Bai's adaptive hidden Markov model of the noise, which every engine shares. Nothing else changes the room.
+//! Bai's adaptive hidden Markov model of the noise, which every engine shares. No enhancer or mix changes the room.
 //!
 //! One state is the ambience. Each other is an event: a spectrum on top of the ambience, at one of a few levels.
 
@@ -16,7 +16,7 @@ mod report;
 mod slots;
 mod vacancy;
 
-use std::array::from_fn;
+use std::sync::LazyLock;
 
 use self::adapt::{TRANSITION_MEMORY, Update};
 use self::belief::Belief;
@@ -29,21 +29,15 @@ use self::lifecycle::Lifecycle;
 use self::recent::{Fit, Recent};
 pub use self::report::{NoiseEstimate, Nominee, SpeechReport};
 pub use self::slots::Slots;
-use crate::dsp::{
-    BANDS, BINS, Floor, Heard, MEL, Spectrum, decay, dot, frames, larger, ramp, smaller, sum, vectorised, voicing,
-};
+use crate::dsp::{BINS, COMBS, Heard, SPEECH, Spectrum, decay, dot, frames, ramp, smaller, sum, vectorised, voicing};
 #[cfg(feature = "lab")]
 use crate::experiment::{EXPERIMENT, Stage};
-use crate::room::{AMBIENCE, Room, State};
+use crate::room::{Room, State};
 
 /// An event that is less likely than this adds nothing to the estimate.
 const LEAST_POSTERIOR: f32 = 1e-6;
-/// The ratios to the floor within which the ambience is believed.
-const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.3, 2.5);
-/// The ambience learns least from its loudest frames, which leaves it this many times too low.
-const AMBIENCE_BIAS: f32 = 1.25;
-/// A held ambience is a mean of few frames, so the noise may be this many times it.
-const HELD_MARGIN: f32 = 2.0;
+/// A locked ambience is a mean of few frames, so the noise may be this many times it.
+const LOCKED_MARGIN: f32 = 2.0;
 /// The voicings between which a frame comes to be surely a vowel, and how that fades.
 const SURELY_VOICED: (f32, f32) = (0.6, 1.0);
 const VOICED_DECAY: f32 = decay(0.32);
@@ -51,20 +45,20 @@ const VOICED_DECAY: f32 = decay(0.32);
 const PAUSE_RATIO: f32 = 0.03;
 const SPEECH_MEMORY_S: f32 = 2.4;
 
-/// The controls that bear on what is learned. None that changes the mix is among them.
+/// The controls that bear on what is learned. Besides, Keep pins its state: see [`Slots::begin_frame`].
 #[derive(Clone, Copy)]
 pub struct Learning {
     pub adaptation_s: f32,
     pub freeze: bool,
     pub learn: bool,
+    /// A room has one ambience, which is that of the first channel to sound.
+    pub keeps_ambience: bool,
 }
 
 /// Follows the noise of one channel, or of several linked ones.
 pub struct Tracker {
     pub noise: NoiseEstimate,
     pub veto: Veto,
-    /// A room has one ambience, which is the first channel's.
-    keeps_ambience: bool,
     dropout: Dropout,
     belief: Belief,
     recent: Recent,
@@ -72,23 +66,26 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    pub fn new(live_bins: usize, keeps_ambience: bool) -> Self {
+    pub fn new(live_bins: usize) -> Self {
+        // Or the audio thread would build them.
+        LazyLock::force(&SPEECH);
+        LazyLock::force(&COMBS);
         let noise = NoiseEstimate::new(live_bins, &State::ambience());
         let (veto, recent) = (Veto::new(noise.live_bands), Recent::new());
-        let (dropout, belief, lifecycle) = Default::default();
-        Self { noise, veto, keeps_ambience, dropout, belief, recent, lifecycle }
+        let ((dropout, lifecycle), belief) = (Default::default(), Belief::new(&Room::default()));
+        Self { noise, veto, dropout, belief, recent, lifecycle }
     }
 
     /// Forgets the audio, and starts again from the room.
     pub fn reset(&mut self, room: &Room) {
         self.noise = NoiseEstimate::new(self.noise.live_bins, room.ambience());
         (self.dropout, self.lifecycle) = Default::default();
-        self.reread(room);
+        self.sync_with_room(room);
     }
 
     /// For when the room has been replaced or taught. The recent frames were judged by its old states.
-    pub fn reread(&mut self, room: &Room) {
-        (self.noise.ambience, self.belief) = (*room.ambience(), Belief::default());
+    pub fn sync_with_room(&mut self, room: &Room) {
+        (self.noise.ambience, self.belief) = (*room.ambience(), Belief::new(room));
         self.veto.reset();
         self.forget_recent_frames();
     }
@@ -99,10 +96,10 @@ impl Tracker {
     }
 
     /// Comes before the enhancer, in every frame. Gives the power back, unless it is silence or dither in its place.
-    pub fn admit<'a>(&mut self, power: Option<&'a Spectrum>, room: &Room, novelty: f32) -> Option<&'a Spectrum> {
+    pub fn begin_frame<'a>(&mut self, power: Option<&'a Spectrum>, room: &Room, novelty: f32) -> Option<&'a Spectrum> {
         let noise = &mut self.noise;
         self.veto.follow(room);
-        let Some(power) = power.filter(|power| !self.dropout.holds(power, &noise.ambience)) else {
+        let Some(power) = power.filter(|power| !self.dropout.is_gap(power, &noise.ambience)) else {
             self.veto.pause();
             return None;
         };
@@ -123,9 +120,14 @@ impl Tracker {
         lesson: &mut Lesson,
         slots: &mut Slots,
     ) {
-        let (memory_frames, is_held) = (frames(learning.adaptation_s), learning.freeze || slots.room.ambience().locked);
-        let most = (is_held && self.keeps_ambience).then(|| most_noise(slots.room.ambience()));
-        self.follow_floor(power, &report.speech, memory_frames, most.as_ref());
+        // The recent frames were judged without the new states, and name slots that may hold other sounds now.
+        if self.belief.follow_slots(&slots.room) {
+            self.recent.clear();
+            self.lifecycle.rest();
+        }
+        let (memory_frames, is_locked) = (frames(learning.adaptation_s), slots.room.ambience().locked);
+        let ceiling = is_locked.then(|| noise_ceiling(slots.room.ambience()));
+        self.follow_floor(power, &report.speech, memory_frames, ceiling.as_ref());
         if learning.learn {
             lesson.hear(power, &report.speech);
             report.speech.fill(0.0);
@@ -148,7 +150,7 @@ impl Tracker {
         let fit = Fit::new(frame, likeliest, step, self.lifecycle.is_newborn(likeliest.slot));
         let update = Update { frame, fit: &fit, memory_frames };
         if !learning.learn {
-            update.adapt_ambience(power, most.as_ref(), &mut self.noise);
+            update.adapt_ambience(power, ceiling.as_ref(), &mut self.noise);
         }
         if learns && fit.learned {
             update.adapt_likeliest(&mut self.noise, &mut slots.room);
@@ -158,22 +160,22 @@ impl Tracker {
         self.expect_events(&slots.room);
         if learns {
             slots.room.transitions.count(&step.transitions(&step.posterior), TRANSITION_MEMORY * memory_frames);
-            self.lifecycle.tend(likeliest.slot, &mut self.noise, slots);
+            self.lifecycle.count_frame(likeliest.slot, &mut self.noise, slots);
             self.consider_birth(report.nominee.as_ref(), slots);
         }
-        if self.keeps_ambience && !is_held {
+        if learning.keeps_ambience && !learning.freeze && !is_locked {
             slots.room.ambience_mut().learn_from(&self.noise.ambience);
         }
     }
 
-    fn follow_floor(&mut self, power: &Spectrum, speech: &Spectrum, memory_frames: f32, most: Option<&Spectrum>) {
+    fn follow_floor(&mut self, power: &Spectrum, speech: &Spectrum, memory_frames: f32, ceiling: Option<&Spectrum>) {
         let NoiseEstimate { floor, events, voicing, lately_voiced, .. } = &mut self.noise;
         let mut occupied = *speech;
         vectorised!(for ((occupied, event), steady) in occupied.iter_mut().zip(&*events).zip(&floor.best_guess.bins) {
             *occupied = smaller(*occupied + event / (event + steady), 1.0);
         });
         let frame = Heard { power, occupied: &occupied, voicing: *voicing, lately_voiced: *lately_voiced };
-        floor.follow(&frame, memory_frames, most);
+        floor.follow(&frame, memory_frames, ceiling);
     }
 
     fn follow_speech_level(&mut self, power: &Spectrum, speech: &Spectrum) {
@@ -183,7 +185,7 @@ impl Tracker {
         }
     }
 
-    /// The posterior mean.
+    /// Sets `noise.events` to the posterior mean of the events' power.
     fn expect_events(&mut self, room: &Room) {
         let NoiseEstimate { events, posterior, levels, .. } = &mut self.noise;
         events.fill(0.0);
@@ -213,55 +215,10 @@ impl Tracker {
     }
 }
 
-/// The most that the steady noise is taken to be under a frozen or locked ambience. A quieter scene is still followed,
+/// The most that the steady noise is taken to be under a locked ambience. A quieter scene is still followed,
 /// and so are the bins that the ambience has never heard.
-fn most_noise(held: &State) -> Spectrum {
-    let mut most = [f32::MAX; BINS];
-    most.iter_mut().zip(held.known()).for_each(|(most, power)| *most = HELD_MARGIN * power);
-    most
-}
-
-impl NoiseEstimate {
-    fn new(live_bins: usize, ambience: &State) -> Self {
-        let under_nyquist = MEL.centres_bins.iter().filter(|&&centre| centre < live_bins as f32).count();
-        let (posterior, levels, speech_level) = Default::default();
-        Self {
-            live_bins,
-            // A band reaches up to the next one's centre.
-            live_bands: if live_bins == BINS { BANDS } else { under_nyquist - 1 },
-            floor: Floor::new(),
-            ambience: *ambience,
-            events: [0.0; BINS],
-            posterior,
-            levels,
-            presence: 0.0,
-            z: 0.0,
-            voicing: 0.0,
-            lately_voiced: 0.0,
-            speech_level,
-            novelty: 0.0,
-        }
-    }
-
-    /// The ambience, held near the floor: so it falls at once at a cut, never sticks far too low, and is not removed
-    /// before the floor is trusted.
-    pub fn steady(&self) -> Spectrum {
-        let (floor, ambience) = (&self.floor.trusted.bins, self.ambience.spectrum());
-        let (least, most) = AMBIENCE_OVER_FLOOR;
-        vectorised!(
-            from_fn(|bin| AMBIENCE_BIAS * smaller(larger(ambience[bin], least * floor[bin]), most * floor[bin]))
-        )
-    }
-
-    /// Writes one slot's share of the noise, per bin.
-    pub fn share_of(&self, slot: usize, room: &Room, shares: &mut Spectrum) {
-        let (state, weight) = match room.state(slot) {
-            None => return shares.fill(0.0),
-            Some(_) if slot == AMBIENCE => (&self.ambience, 1.0),
-            Some(event) => (event, self.posterior[slot] * self.levels[slot]),
-        };
-        for (bin, share) in shares.iter_mut().enumerate() {
-            *share = (weight * (state.spectrum()[bin] / (self.ambience.spectrum()[bin] + self.events[bin]))).min(1.0);
-        }
-    }
+fn noise_ceiling(locked: &State) -> Spectrum {
+    let mut ceiling = [f32::MAX; BINS];
+    ceiling.iter_mut().zip(locked.known()).for_each(|(ceiling, power)| *ceiling = LOCKED_MARGIN * power);
+    ceiling
 }

@@ -1,7 +1,14 @@
 //! What passes between the tracker and an enhancer.
 
-use crate::dsp::{BANDS, BINS, Bands, Floor, Level, Spectrum};
-use crate::room::{SLOTS, State};
+use std::array::from_fn;
+
+use crate::dsp::{BANDS, BINS, Bands, Floor, Level, MEL, Spectrum, larger, smaller, vectorised};
+use crate::room::{AMBIENCE, Room, SLOTS, State};
+
+/// The ratios to the floor within which the ambience is believed.
+const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.3, 2.5);
+/// The ambience learns least from its loudest frames, which leaves it this many times too low.
+const AMBIENCE_BIAS: f32 = 1.25;
 
 /// What the tracker knows of one channel's noise. Others only read it.
 pub struct NoiseEstimate {
@@ -18,6 +25,7 @@ pub struct NoiseEstimate {
     pub levels: [f32; SLOTS],
     /// How much of the likeliest event's mean power was there. Zero for the ambience.
     pub presence: f32,
+    /// How badly the states fit the last half second: Bai (4.20).
     pub z: f32,
     /// From 0 to 1: how voiced the present frame is, and how lately one surely was.
     pub voicing: f32,
@@ -26,6 +34,51 @@ pub struct NoiseEstimate {
     pub speech_level: Level,
     /// The evidence that a new sound needs.
     pub novelty: f32,
+}
+
+impl NoiseEstimate {
+    pub(super) fn new(live_bins: usize, ambience: &State) -> Self {
+        let under_nyquist = MEL.centres_bins.iter().filter(|&&centre| centre < live_bins as f32).count();
+        let (posterior, levels, speech_level) = Default::default();
+        Self {
+            live_bins,
+            // A band reaches up to the next one's centre.
+            live_bands: if live_bins == BINS { BANDS } else { under_nyquist - 1 },
+            floor: Floor::new(),
+            ambience: *ambience,
+            events: [0.0; BINS],
+            posterior,
+            levels,
+            presence: 0.0,
+            z: 0.0,
+            voicing: 0.0,
+            lately_voiced: 0.0,
+            speech_level,
+            novelty: 0.0,
+        }
+    }
+
+    /// The ambience, held near the floor: so it falls at once at a cut, never sticks far too low, and is not removed
+    /// before the floor is trusted.
+    pub fn steady(&self) -> Spectrum {
+        let (floor, ambience) = (&self.floor.trusted.bins, self.ambience.spectrum());
+        let (least, most) = AMBIENCE_OVER_FLOOR;
+        vectorised!(
+            from_fn(|bin| AMBIENCE_BIAS * smaller(larger(ambience[bin], least * floor[bin]), most * floor[bin]))
+        )
+    }
+
+    /// Writes one slot's share of the noise, per bin.
+    pub fn share_of(&self, slot: usize, room: &Room, shares: &mut Spectrum) {
+        let (state, weight) = match room.state(slot) {
+            None => return shares.fill(0.0),
+            Some(_) if slot == AMBIENCE => (&self.ambience, 1.0),
+            Some(event) => (event, self.posterior[slot] * self.levels[slot]),
+        };
+        for (bin, share) in shares.iter_mut().enumerate() {
+            *share = (weight * (state.spectrum()[bin] / (self.ambience.spectrum()[bin] + self.events[bin]))).min(1.0);
+        }
+    }
 }
 
 /// What a speech model makes of one frame.

@@ -11,6 +11,8 @@ const LEAST_AMBIENCE_S: f32 = 0.25;
 /// In one frame a lesson may free and fill every slot. Besides, each tracker may settle a state and replace another.
 const LESSON_CHANGES: usize = 2 * SLOTS;
 const TRACKER_CHANGES: usize = 3;
+/// A state is described anew as each of its first few stays ends. After that its name holds still.
+const NAMING_ONSETS: u32 = 6;
 
 pub struct Slots {
     pub(super) room: Box<Room>,
@@ -18,8 +20,13 @@ pub struct Slots {
     pub changes: Vec<RoomChange>,
     /// How many slots may be filled. The thesis compares models of fewer.
     pub usable: usize,
+    /// The slots whose states some tracker has heard in this frame, and in the last that was learned from.
+    pub(super) sounding: [bool; SLOTS],
+    sounded: [bool; SLOTS],
+    /// Whether the room has learned from any frame since it was loaded.
+    has_learned: bool,
     /// Slots whose Keep is up, and those of them that lost their state meanwhile.
-    raised: [bool; SLOTS],
+    keep_raised: [bool; SLOTS],
     reserved: [bool; SLOTS],
     /// Per slot, for how many more frames a raised Keep pins nothing.
     handover_frames: [u8; SLOTS],
@@ -27,10 +34,11 @@ pub struct Slots {
 
 impl Slots {
     pub fn new(bin_hz: f32, trackers: usize) -> Self {
-        let (mut room, raised, reserved, handover_frames): (Box<Room>, _, _, _) = Default::default();
+        let (mut room, keep_raised, reserved, handover_frames): (Box<Room>, _, _, _) = Default::default();
         room.retune(bin_hz);
         let changes = Vec::with_capacity(LESSON_CHANGES + trackers * TRACKER_CHANGES);
-        Self { room, changes, usable: SLOTS, raised, reserved, handover_frames }
+        let (sounding, sounded, has_learned) = Default::default();
+        Self { room, changes, usable: SLOTS, sounding, sounded, has_learned, keep_raised, reserved, handover_frames }
     }
 
     pub fn room(&self) -> &Room {
@@ -41,12 +49,13 @@ impl Slots {
         let bin_hz = self.room.bin_hz();
         self.room.as_mut().clone_from(room);
         self.room.retune(bin_hz);
-        self.handover_frames = self.raised.map(|raised| if raised { HANDOVER_FRAMES } else { 0 });
+        self.has_learned = false;
+        self.handover_frames = self.keep_raised.map(|raised| if raised { HANDOVER_FRAMES } else { 0 });
     }
 
     pub fn forget_probe(&mut self) {
         let ambience = self.room.ambience();
-        if ambience.heard_s() < LEAST_AMBIENCE_S && !ambience.is_locked() && !ambience.is_taught() {
+        if self.has_learned && ambience.heard_s() < LEAST_AMBIENCE_S && !ambience.is_locked() && !ambience.is_taught() {
             self.room.unlearn_ambience();
         }
     }
@@ -54,7 +63,7 @@ impl Slots {
     /// Starts a frame, and pins the states whose Keep is up.
     pub fn begin_frame(&mut self, raised: [bool; SLOTS]) {
         self.changes.clear();
-        self.raised = raised;
+        self.keep_raised = raised;
         for (slot, raised) in raised.into_iter().enumerate() {
             self.reserved[slot] &= raised;
             self.handover_frames[slot] = if raised { self.handover_frames[slot].saturating_sub(1) } else { 0 };
@@ -64,12 +73,33 @@ impl Slots {
         }
     }
 
+    /// Counts the frame towards each state's time, once however many channels heard it.
+    pub fn end_frame(&mut self) {
+        let sounding = std::mem::take(&mut self.sounding);
+        if !sounding.contains(&true) {
+            return;
+        }
+        self.has_learned = true;
+        for (slot, sounded) in std::mem::replace(&mut self.sounded, sounding).into_iter().enumerate() {
+            let Some(state) = self.room.state_mut(slot) else { continue };
+            if sounding[slot] {
+                state.onsets = state.onsets.saturating_add((!sounded).into());
+                (state.heard_frames, state.idle_frames) = (state.heard_frames.saturating_add(1), 0);
+            } else {
+                state.idle_frames = state.idle_frames.saturating_add(1);
+                if sounded && state.onsets <= NAMING_ONSETS && !state.locked {
+                    self.room.describe(slot);
+                }
+            }
+        }
+    }
+
     pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
         let before = self.room.live();
         self.room.apply(edit)?;
         for slot in (0..SLOTS).filter(|&slot| before[slot] && self.room.state(slot).is_none()) {
             // Until that Keep comes down, another sound in this slot would be kept unasked.
-            self.reserved[slot] = self.raised[slot];
+            self.reserved[slot] = self.keep_raised[slot];
         }
         Ok(())
     }

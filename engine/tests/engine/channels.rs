@@ -106,6 +106,27 @@ fn linked_and_separate_overrule_what_the_channels_hold() {
 }
 
 #[test]
+fn a_sound_in_two_separate_channels_gets_one_state_and_its_time_counts_once() {
+    let mut channels = [1, 2].map(|seed| with(room_tone(seed, 6.0, -50.0), &ring(), &[2.0]));
+    let mut denoiser = Denoiser::new(RATE_HZ, 2).unwrap();
+    denoiser.process_clip(&mut channels, &Settings { channels: Channels::Separate, ..Settings::default() }, |_| {});
+    let heard_s: Vec<_> = denoiser.room().states().map(|(_, state)| state.heard_s()).collect();
+    assert!(matches!(heard_s[..], [4.9..5.4, 0.7..1.2]), "{heard_s:?}");
+}
+
+#[test]
+fn a_channel_that_starts_late_changes_nothing_in_the_other() {
+    let (talk, late) = (dialogue(6.0), with(silence(6.0), &timecode(3.0), &[3.3]));
+    let (mut channels, mut denoiser) = ([late, talk.clone()], Denoiser::new(RATE_HZ, 2).unwrap());
+    denoiser.process_clip(&mut channels, &Settings::default(), |_| {});
+    assert!(snr_db(&clean(&talk, &Settings::default()), &channels[1]) > 30.0);
+    assert!(
+        (denoiser.room().ambience().level_dbfs() + 41.0).abs() < 3.0,
+        "the room is that of the channel that sounded"
+    );
+}
+
+#[test]
 fn a_sound_in_the_second_channel_gets_a_state_that_can_be_kept() {
     let right = with(room_tone(2, 9.0, -50.0), &ring(), &[2.0, 7.0]);
     let keep = std::array::from_fn(|slot| f32::from(slot == 1));

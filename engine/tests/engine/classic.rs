@@ -67,12 +67,13 @@ fn clean_speech_is_left_alone_whatever_its_pitch_and_bandwidth() {
 }
 
 #[test]
-fn a_frozen_ambience_does_not_follow_a_louder_room() {
+fn a_louder_room_is_cleaned_under_freeze_but_not_with_the_ambience_locked() {
     let mut denoiser = mono();
     run(&mut denoiser, &room_tone(1, 3.0, -60.0), &classic());
     let louder = room_tone(2, 4.0, -35.0);
-    let [frozen_db, free_db] = [true, false].map(|freeze| {
-        loss_db(&louder, &run(&mut denoiser, &louder, &Settings { freeze, ..classic() }).output, &(3.0..4.0))
-    });
-    assert!(frozen_db < 6.0 && free_db > 18.0, "{frozen_db}, {free_db}");
+    let frozen = run(&mut denoiser, &louder, &Settings { freeze: true, ..classic() }).output;
+    denoiser.edit(hushmark_engine::Edit::Lock(denoiser.room().ambience().id())).unwrap();
+    let locked = run(&mut denoiser, &louder, &classic()).output;
+    let [frozen_db, locked_db] = [frozen, locked].map(|output| loss_db(&louder, &output, &(3.0..4.0)));
+    assert!(frozen_db > 18.0 && locked_db < 6.0, "{frozen_db}, {locked_db}");
 }

@@ -103,6 +103,17 @@ fn silence_after_hum_is_silent() {
 }
 
 #[test]
+fn no_hum_is_put_into_a_short_mute() {
+    for start_s in [3.001, 3.005, 3.01] {
+        let mut input = mains(50.0, 8, 4.0, -30.0);
+        input[samples(start_s)..samples(start_s + 0.012)].fill(0.0);
+        let middle = start_s + 0.003..start_s + 0.009;
+        let output = clean(&input, &Settings::default());
+        assert!(level_dbfs(span(&output, &middle)) < -42.0, "{start_s} s: {}", level_dbfs(span(&output, &middle)));
+    }
+}
+
+#[test]
 fn a_voice_is_never_taken_for_hum() {
     for pitch_hz in [100.0, 120.0, 150.0, 180.0, 200.0, 240.0] {
         let vowel = mouth(glottis(6.0, |_| (pitch_hz, 1.0)), AH_HZ);

@@ -27,7 +27,7 @@ use self::search::{Expectation, search};
 use self::shortlist::CANDIDATES;
 use self::suppressor::Suppressor;
 use self::talker::Talker;
-use super::{Enhanced, Enhancer};
+use super::enhancer::{Enhanced, Enhancer};
 use crate::dsp::{BINS, Bands, SPEECH, Spectrum, TINY_POWER, ln, vectorised};
 #[cfg(feature = "lab")]
 use crate::experiment::{EXPERIMENT, Stage};

@@ -24,7 +24,7 @@ use self::suppressor::Suppressor;
 use self::talker::Talker;
 use self::trellis::Trellis;
 use self::unknown::UnknownSound;
-use super::{Enhanced, Enhancer};
+use super::enhancer::{Enhanced, Enhancer};
 use crate::dsp::{BINS, Spectrum, TINY_POWER, dot, sum};
 use crate::room::Room;
 use crate::tracker::NoiseEstimate;

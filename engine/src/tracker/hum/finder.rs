@@ -19,6 +19,8 @@ const CHANCE_COHERENCE: f32 = 5.0;
 const FOUND_COHERENCE: f32 = 15.0;
 /// Hum has a line among so many harmonics, or else so many lines. A lone tone higher up is something else.
 const LOW_HARMONICS: usize = 3;
+const LEAST_LINES: usize = 3;
+/// Multiples of this are harmonics of both mains frequencies, and tell neither from the other.
 const SHARED_HZ: f32 = 300.0;
 const CYCLES_PER_CHECK: u8 = 4;
 
@@ -55,7 +57,7 @@ impl Finder {
         (self.cycles.phase, self.cycles_done, self.chances) = (0, 0, [0.0; HARMONICS]);
     }
 
-    /// Takes a sample. Now and then gives a hum's frequency, and how sure that is.
+    /// Takes a sample. Every few cycles gives a hum's frequency and coherence, if there is one.
     pub fn hear(&mut self, sample: f32, speech: &Spectrum, bin_hz: f32) -> Option<(f32, f32)> {
         let before = self.cycles.phase;
         self.cycles.exchange(sample);
@@ -90,7 +92,7 @@ impl Finder {
         }
         let best = argmax(&totals);
         let mut lines = telling.filter(|&index| excess(index, best) > CHANCE_COHERENCE);
-        let is_hum = lines.clone().count() >= LOW_HARMONICS || lines.any(|index| index < LOW_HARMONICS);
+        let is_hum = lines.clone().count() >= LEAST_LINES || lines.any(|index| index < LOW_HARMONICS);
         // The best of the end cells belongs to some other tone, beyond them.
         let is_inside = (1..DETUNINGS - 1).contains(&best);
         (totals[best] > FOUND_COHERENCE && is_hum && is_inside)

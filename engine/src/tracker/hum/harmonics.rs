@@ -25,8 +25,9 @@ const FIRST_FREQUENCY_ERROR_HZ: f64 = 0.05;
 /// An error that keeps its phase this well, over this long, is a change in the hum. This share of it is relearned.
 const STUBBORN_COHERENCE: f32 = 0.6;
 const STUBBORN_S: f32 = 0.4;
-const LEAST_ERROR_RISE_S: f32 = 0.03;
 const STUBBORN_SHARE: f32 = 0.05;
+/// That error is the least of late, which rises over this long, so that a word does not count.
+const LEAST_ERROR_RISE_S: f32 = 0.03;
 /// A harmonic is played once its power passes this many times its variance.
 const SURE_RATIO: f32 = 2.0;
 /// Until it has been measured this often between words, what it has learned may be a word.
@@ -135,7 +136,8 @@ impl Harmonics {
             let share = line.variance.map_or(1.0, |variance| variance / (variance + noise));
             line.amplitude = shifted + (error + line.amplitude - shifted) * share;
 
-            line.persistence += (heard + f32::EPSILON - line.persistence) * (cycle_s / STUBBORN_S);
+            line.persistence +=
+                (heard + Complex32::new(f32::EPSILON, f32::EPSILON) - line.persistence) * (cycle_s / STUBBORN_S);
             line.least_error =
                 error.norm_sqr().min(line.least_error * (1.0 + cycle_s / LEAST_ERROR_RISE_S)) + TINY_POWER;
             let has_changed = heard != Complex32::ZERO && line.persistence.norm_sqr() > STUBBORN_COHERENCE.powi(2);

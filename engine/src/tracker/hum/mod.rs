@@ -7,7 +7,7 @@ mod harmonics;
 use self::cycles::Cycles;
 use self::finder::Finder;
 use self::harmonics::Harmonics;
-use crate::dsp::{BINS, Spectrum, power_to_dbfs, sum, vectorised};
+use crate::dsp::{BINS, Spectrum, dot, power_to_dbfs, sum, vectorised};
 
 const MAINS_HZ: [f32; 2] = [50.0, 60.0];
 /// A hum that has strayed this far from the mains was something else.
@@ -18,6 +18,9 @@ const FINDER_RATE_HZ: u32 = 2_400;
 const USABLE_SHARE: f32 = 0.45;
 /// So many zeros in a row are digital silence, which must stay silent.
 const SILENT_SAMPLES: usize = 8;
+/// A stretch of this many samples is a gap if it has under this share of the hum's power there.
+const GAP_SAMPLES: usize = 64;
+const GAP_SHARE: f32 = 1e-3;
 
 /// Mains hum or buzz that has been found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +74,9 @@ impl HumTracker {
         }
         let followed = self.follow(samples, speech, hum);
         self.find(&samples[followed..], speech);
+        if followed > 0 {
+            spare_gaps(samples, hum);
+        }
     }
 
     /// Follows the hum back through the samples last heard, so that it is known as they are heard again.
@@ -140,4 +146,13 @@ impl HumTracker {
         }
         done
     }
+}
+
+/// Subtracting hum from a short mute, or from dither in its place, would put hum there.
+fn spare_gaps(samples: &[f32], hum: &mut [f32]) {
+    vectorised!(for (samples, hum) in samples.chunks(GAP_SAMPLES).zip(hum.chunks_mut(GAP_SAMPLES)) {
+        if dot(samples, samples) < GAP_SHARE * dot(hum, hum) {
+            hum.fill(0.0);
+        }
+    });
 }
