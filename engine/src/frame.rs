@@ -21,14 +21,22 @@ pub struct Frame<'a> {
     pub speech_share: f32,
     /// The tracker's estimate of the noise power.
     pub noise: &'a Spectrum,
-    /// Per slot, the probability that its state is the one sounding.
+    /// Per event, the probability that it is sounding. Several may. The ambience's is that of sounding alone.
     pub posterior: [f32; SLOTS],
     /// The power of the likeliest event in this frame, as a ratio to its mean. Zero if the ambience is likelier.
     pub presence: f32,
+    /// The same for each event that is likely sounding.
+    pub presences: [f32; SLOTS],
     /// How badly the known states fit the last half second: about 0 for known noise, higher for a new sound.
     pub z: f32,
     /// The loudest mains hum in any channel, while there is one.
     pub hum: Option<Hum>,
+    /// The amplitude gain that cleans that.
+    pub hum_gain: f32,
+    /// The share of the speech's power, from 0 to 1, that is removed as reverberation.
+    pub reverb_share: f32,
+    /// How long the room takes to decay by 60 dB, once enough words have ended to tell.
+    pub decay_s: Option<f32>,
     /// Whether all channels got one gain.
     pub linked: bool,
     /// What happened to the states in this frame.

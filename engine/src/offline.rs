@@ -60,6 +60,7 @@ impl Denoiser {
         let latency = self.latency_samples();
         channels.iter_mut().for_each(|channel| channel.resize(channel.len() + latency, 0.0));
         self.process_watched(channels, settings, watch);
+        self.scene.slots.name_new_sounds();
         channels.iter_mut().for_each(|channel| drop(channel.drain(..latency)));
     }
 }

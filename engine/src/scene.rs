@@ -2,15 +2,15 @@
 
 use std::array::from_fn;
 
-use crate::dsp::{BINS, Spectrum, vectorised};
+use crate::dsp::{BINS, Spectrum, argmax, vectorised};
 use crate::frame::Frame;
 use crate::framing::{Framing, Gains, Stft};
 use crate::link::Link;
-use crate::room::{AMBIENCE, Edit, EditError, Room};
+use crate::room::{AMBIENCE, Edit, EditError, Room, SLOTS};
 use crate::settings::{Channels, Settings};
 use crate::strip::Strip;
-use crate::tracker::Slots;
 use crate::tracker::learn::{Lesson, enrol};
+use crate::tracker::{HumTracker, NoiseEstimate, Slots};
 
 static SILENCE: Spectrum = [0.0; BINS];
 
@@ -49,7 +49,7 @@ impl Scene {
 
     /// Forgets the audio. A lesson goes on, so that Learn can be held over a loop or a seek.
     pub fn reset(&mut self) {
-        self.slots.forget_probe();
+        self.slots.reset();
         self.strips.iter_mut().for_each(|strip| strip.reset(self.slots.room()));
         self.link.reset();
         (self.leader, self.linked, self.controls) = (None, true, None);
@@ -72,9 +72,13 @@ impl Scene {
     /// Teaches the lesson in progress, if there is one.
     pub fn end_lesson(&mut self) {
         if self.learning {
-            enrol(&mut self.lesson, self.strips[0].tracker.noise.live_bins, &mut self.slots);
+            enrol(&mut self.lesson, &mut self.slots);
             self.start_from_room();
         }
+    }
+
+    pub fn lesson(&self) -> Option<&Lesson> {
+        self.learning.then_some(&self.lesson)
     }
 
     fn start_from_room(&mut self) {
@@ -84,7 +88,7 @@ impl Scene {
     }
 
     /// Takes the frame that the channels have just analysed.
-    pub fn step(&mut self, channels: &[Stft], settings: &Settings) {
+    pub fn step(&mut self, channels: &[Stft], hums: &[HumTracker], settings: &Settings) {
         let target = settings.clamped();
         let controls = *self.controls.insert(self.controls.map_or(target, |controls| controls.towards(&target)));
         self.slots.begin_frame(controls.keep.map(|keep| keep > 0.0));
@@ -107,12 +111,13 @@ impl Scene {
         }
         if linked {
             let power = mean(powers, &mut self.mean_power);
-            self.strips[leader].step(power, &controls, &mut self.lesson, &mut self.slots);
+            let hum_power = hums.iter().map(HumTracker::power).sum::<f32>() / hums.len() as f32;
+            self.strips[leader].step((power, hum_power), &controls, &mut self.lesson, &mut self.slots);
         } else {
-            let pairs = self.strips.iter_mut().zip(powers);
-            pairs.for_each(|(strip, power)| strip.step(power, &controls, &mut self.lesson, &mut self.slots));
+            let pairs = self.strips.iter_mut().zip(powers.zip(hums.iter().map(HumTracker::power)));
+            pairs.for_each(|(strip, powers)| strip.step(powers, &controls, &mut self.lesson, &mut self.slots));
         }
-        self.slots.end_frame();
+        self.slots.end_frame(hums[leader].lines());
     }
 
     fn strip(&self, channel: usize) -> &Strip {
@@ -138,6 +143,12 @@ impl Scene {
         // An event shows whichever channel it is in.
         let noises = heard().map(|(_, strip)| &strip.tracker.noise);
         let eventful = noises.min_by(|a, b| a.posterior[AMBIENCE].total_cmp(&b.posterior[AMBIENCE]));
+        let events = |of: fn(&NoiseEstimate) -> &[f32; SLOTS]| {
+            from_fn(|slot| heard().map(|(_, strip)| of(&strip.tracker.noise)[slot]).fold(0.0, f32::max))
+        };
+        let (mut posterior, presences): ([_; SLOTS], [_; SLOTS]) =
+            (events(|noise| &noise.posterior), events(|noise| &noise.presences));
+        posterior[AMBIENCE] = eventful.map_or(0.0, |noise| noise.posterior[AMBIENCE]);
         let power = if self.linked { Some(&self.mean_power) } else { channels[index].power.as_ref() };
         let (power, noise) = (power.filter(|_| shown.heard).unwrap_or(&SILENCE), &shown.tracker.noise);
         self.shown_noise = vectorised!(from_fn(|bin| noise.ambience.spectrum()[bin] + noise.events[bin]));
@@ -149,8 +160,12 @@ impl Scene {
             gain: &shown.mixer.cleaning.bins,
             speech_share: shown.speech_share(power),
             noise: if shown.heard { &self.shown_noise } else { &SILENCE },
-            posterior: eventful.map_or_else(Default::default, |noise| noise.posterior),
-            presence: eventful.map_or(0.0, |noise| noise.presence),
+            posterior,
+            presence: presences[argmax(&posterior)],
+            presences,
+            reverb_share: 0.0,
+            decay_s: None,
+            hum_gain: shown.mixer.cleaning.hum,
             z: heard().map(|(_, strip)| strip.tracker.noise.z).reduce(f32::max).unwrap_or(0.0),
             hum: None,
             linked: self.linked,

@@ -56,8 +56,10 @@ pub struct Settings {
     pub engine: Engine,
     /// Whether the channels share one gain.
     pub channels: Channels,
-    /// How far the room tone goes down. At 0 the denoiser is an exact delay line.
+    /// How far the room tone goes down. At 0, and with no [`dereverb`](Self::dereverb), it is an exact delay line.
     pub reduction_db: f32,
+    /// From 0, the voice in its room, to 1, the dry voice.
+    pub dereverb: f32,
     /// The Z score past which a sound may become a new state. It scales the likelihood test too.
     pub novelty: f32,
     /// The ambience's memory. The other memories scale with it.
@@ -66,9 +68,15 @@ pub struct Settings {
     pub speech_guard: f32,
     /// Per slot, from 0 to 1: how much of that state's sound stays.
     pub keep: [f32; SLOTS],
+    /// From 0 to 1: how much stays of all that comes and goes, with or without a state.
+    pub keep_effects: f32,
+    /// The RMS level that pauses are lowered to, by no more than the reduction.
+    pub room_tone_dbfs: Option<f32>,
+    /// What is added to the reduction at each of [`CURVE_HZ`](Self::CURVE_HZ).
+    pub curve_db: [f32; Self::CURVE_HZ.len()],
     /// Leaves mains hum in.
     pub keep_hum: bool,
-    /// Stops updates and births. Known states are still followed.
+    /// Stops updates and births. Known states are still followed, and so is a cut to another ambience.
     pub freeze: bool,
     /// While set, the input is a lesson: noise to be removed from then on.
     pub learn: bool,
@@ -87,18 +95,36 @@ impl Settings {
     pub const NOVELTY: RangeInclusive<f32> = 1.0..=6.0;
     /// The range of [`adaptation_s`](Self::adaptation_s).
     pub const ADAPTATION_S: RangeInclusive<f32> = 0.1..=10.0;
-    /// The range of [`speech_guard`](Self::speech_guard) and of each [`keep`](Self::keep).
+    /// The range of [`room_tone_dbfs`](Self::room_tone_dbfs).
+    pub const ROOM_TONE_DBFS: RangeInclusive<f32> = -100.0..=-30.0;
+    /// The range of each [`curve_db`](Self::curve_db).
+    pub const CURVE_DB: RangeInclusive<f32> = -24.0..=24.0;
+    /// Where the curve's points lie. It runs straight between them, on a scale of octaves, and is flat outside.
+    pub const CURVE_HZ: [f32; 6] = [80.0, 200.0, 500.0, 1_500.0, 4_000.0, 10_000.0];
+    /// The range of [`speech_guard`](Self::speech_guard), and of how much is kept of anything.
     pub const AMOUNT: RangeInclusive<f32> = 0.0..=1.0;
+
+    /// What the curve adds to the reduction at a frequency.
+    pub fn curve_at_db(&self, frequency_hz: f32) -> f32 {
+        let above = Self::CURVE_HZ.partition_point(|&hz| hz < frequency_hz).clamp(1, Self::CURVE_HZ.len() - 1);
+        let (low_hz, high_hz) = (Self::CURVE_HZ[above - 1], Self::CURVE_HZ[above]);
+        let share = (frequency_hz.clamp(low_hz, high_hz) / low_hz).log(high_hz / low_hz);
+        self.curve_db[above - 1] + share * (self.curve_db[above] - self.curve_db[above - 1])
+    }
 
     pub(crate) fn clamped(&self) -> Self {
         // Unlike `clamp`, this turns NaN into a number.
         let within = |value: f32, range: RangeInclusive<f32>| value.max(*range.start()).min(*range.end());
         Self {
             reduction_db: within(self.reduction_db, Self::REDUCTION_DB),
+            dereverb: within(self.dereverb, Self::AMOUNT),
             novelty: within(self.novelty, Self::NOVELTY),
             adaptation_s: within(self.adaptation_s, Self::ADAPTATION_S),
             speech_guard: within(self.speech_guard, Self::AMOUNT),
             keep: self.keep.map(|keep| within(keep, Self::AMOUNT)),
+            keep_effects: within(self.keep_effects, Self::AMOUNT),
+            room_tone_dbfs: self.room_tone_dbfs.map(|dbfs| within(dbfs, Self::ROOM_TONE_DBFS)),
+            curve_db: self.curve_db.map(|db| within(db, Self::CURVE_DB)),
             ..*self
         }
     }
@@ -112,8 +138,11 @@ impl Settings {
         };
         Self {
             reduction_db: step(self.reduction_db, target.reduction_db, Self::REDUCTION_DB),
+            dereverb: step(self.dereverb, target.dereverb, Self::AMOUNT),
             speech_guard: step(self.speech_guard, target.speech_guard, Self::AMOUNT),
             keep: std::array::from_fn(|slot| step(self.keep[slot], target.keep[slot], Self::AMOUNT)),
+            keep_effects: step(self.keep_effects, target.keep_effects, Self::AMOUNT),
+            curve_db: std::array::from_fn(|point| step(self.curve_db[point], target.curve_db[point], Self::CURVE_DB)),
             ..*target
         }
     }
@@ -125,10 +154,14 @@ impl Default for Settings {
             engine: Engine::default(),
             channels: Channels::default(),
             reduction_db: 24.0,
+            dereverb: 0.0,
             novelty: 2.5,
             adaptation_s: 0.32,
             speech_guard: 0.5,
             keep: [0.0; SLOTS],
+            keep_effects: 0.0,
+            room_tone_dbfs: None,
+            curve_db: [0.0; Self::CURVE_HZ.len()],
             keep_hum: false,
             freeze: false,
             learn: false,

@@ -7,6 +7,7 @@ use crate::framing::{Framing, Stft, sanitised};
 use crate::room::{Edit, EditError, Room, RoomChange};
 use crate::scene::Scene;
 use crate::settings::Settings;
+use crate::tracker::learn::Lesson;
 use crate::tracker::{HumTracker, RoomChooser};
 
 /// The sample rates that a [`Denoiser`] runs at.
@@ -128,7 +129,7 @@ impl Denoiser {
                 stft.analyse(|hop, found| hum.estimate(hop, self.scene.speech(channel), found));
             }
         }
-        self.scene.step(&self.channels, settings);
+        self.scene.step(&self.channels, &self.hums, settings);
         self.channels.iter_mut().enumerate().for_each(|(channel, stft)| stft.apply(self.scene.gains(channel)));
 
         let time_s = (self.position as f64 - self.framing.hop_samples as f64) / f64::from(self.framing.rate_hz);
@@ -136,7 +137,7 @@ impl Denoiser {
         Frame { time_s, hum, ..self.scene.frame(&self.channels) }
     }
 
-    /// Forgets the audio so far, as after a stop or a seek, and keeps the room.
+    /// Forgets the audio so far, as after a stop or a seek, and keeps the room. Its new sounds get their names.
     pub fn reset(&mut self) {
         self.restart_frames();
         self.hums.iter_mut().for_each(HumTracker::reset);
@@ -154,6 +155,11 @@ impl Denoiser {
         self.scene.slots.changes.clear();
         self.scene.end_lesson();
         self.scene.slots.changes.iter().copied()
+    }
+
+    /// The lesson in progress. A program that may have to save before more audio comes can keep a copy of it.
+    pub fn lesson(&self) -> Option<&Lesson> {
+        self.scene.lesson()
     }
 
     /// What has been learned so far.

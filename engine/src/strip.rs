@@ -2,7 +2,7 @@
 
 use crate::dsp::{BINS, Spectrum, TINY_POWER, dot, sum, vectorised};
 use crate::enhance::{self, Enhanced, Enhancer};
-use crate::mix::Mixer;
+use crate::mix::{Mixer, Parts};
 use crate::room::Room;
 use crate::settings::{Engine, Settings};
 use crate::tracker::learn::Lesson;
@@ -34,8 +34,14 @@ impl Strip {
         (self.mixer, self.enhanced.report, self.engine) = (Mixer::new(), SpeechReport::NONE, None);
     }
 
-    /// Takes a frame's power, or `None` for digital silence. Leaves its gains in the mixer.
-    pub fn step(&mut self, power: Option<&Spectrum>, controls: &Settings, lesson: &mut Lesson, slots: &mut Slots) {
+    /// Takes a frame's power, or `None` for digital silence, and that of its hum. Leaves its gains in the mixer.
+    pub fn step(
+        &mut self,
+        (power, hum_power): (Option<&Spectrum>, f32),
+        controls: &Settings,
+        lesson: &mut Lesson,
+        slots: &mut Slots,
+    ) {
         let Settings { engine, novelty, adaptation_s, freeze, learn, .. } = *controls;
         let enhancer = &mut self.enhancers[engine as usize];
         if self.engine.replace(engine) != Some(engine) {
@@ -54,9 +60,9 @@ impl Strip {
             lesson.hear_silence();
         }
         if let Some(power) = power {
-            let speech_gain = (self.heard && !learn).then_some(&self.enhanced.gain);
-            let changes = &slots.changes[earlier_changes..];
-            self.mixer.mix(power, speech_gain, &self.tracker, (slots.room(), changes), controls);
+            let speech = (self.heard && !learn).then_some((&self.enhanced.gain, &self.enhanced.report.speech));
+            let (tracker, room, changes) = (&self.tracker, slots.room(), &slots.changes[earlier_changes..]);
+            self.mixer.mix(&Parts { power, hum_power, speech, tracker, room, changes }, controls);
         }
     }
 

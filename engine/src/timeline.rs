@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::dsp::{HOP_S, argmax};
+use crate::dsp::HOP_S;
 use crate::frame::Frame;
-use crate::room::{AMBIENCE, Name, StateId};
+use crate::room::{Name, Room, State, StateId};
 
 /// Sound on both sides of a shorter gap is one occurrence: a ring and its echo, or a run of footsteps.
 const LONGEST_GAP_S: f64 = 0.5;
@@ -46,17 +46,33 @@ struct Stretch {
 impl Timeline {
     /// Takes the next frame.
     pub fn push(&mut self, frame: &Frame<'_>) {
-        let slot = argmax(&frame.posterior);
-        let Some(state) = frame.room.state(slot).filter(|_| slot != AMBIENCE) else { return };
+        for (slot, state) in frame.room.events().filter(|(slot, _)| frame.presences[*slot] > 0.0) {
+            self.push_event(frame, slot, state);
+        }
+        self.take_names(frame.room);
+    }
+
+    /// Takes the states' names as they now stand. A state is named some time after it first sounds.
+    pub fn take_names(&mut self, room: &Room) {
+        for state in room.states().map(|(_, state)| state).chain(room.remembered()) {
+            if let Some(&index) = self.latest.get(&state.id()) {
+                self.stretches[index].occurrence.name = state.name();
+            }
+        }
+    }
+
+    fn push_event(&mut self, frame: &Frame<'_>, slot: usize, state: &State) {
         let half_hop_s = f64::from(HOP_S) / 2.0;
         let (start_s, end_s) = ((frame.time_s - half_hop_s).max(0.0), frame.time_s + half_hop_s);
         let occurrence = Occurrence { start_s, end_s, slot, id: state.id(), name: state.name() };
 
         match self.latest.get(&state.id()).map(|&index| &mut self.stretches[index]) {
-            Some(last) if start_s - last.occurrence.end_s < LONGEST_GAP_S => last.extend(occurrence, frame.presence),
+            Some(last) if start_s - last.occurrence.end_s < LONGEST_GAP_S => {
+                last.extend(occurrence, frame.presences[slot])
+            }
             _ => {
                 self.latest.insert(state.id(), self.stretches.len());
-                self.stretches.push(Stretch { occurrence, rises: vec![(start_s, frame.presence)] });
+                self.stretches.push(Stretch { occurrence, rises: vec![(start_s, frame.presences[slot])] });
             }
         }
     }

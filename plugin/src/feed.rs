@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use atomic_float::AtomicF32;
-use hushmark_engine::{Frame, Hum, RoomChange, SLOTS, Spectrum};
+use hushmark_engine::{Frame, Hum, PausePowers, RoomChange, SLOTS, Spectrum};
 
 use crate::queue::Queue;
 
@@ -26,6 +26,10 @@ pub struct Moment {
     pub posterior: [f32; SLOTS],
     pub hum: Option<Hum>,
     pub linked: bool,
+    pub pause: Option<PausePowers>,
+    pub speech_share: f32,
+    pub reverb_share: f32,
+    pub decay_s: Option<f32>,
 }
 
 /// The spectra of one frame.
@@ -85,8 +89,20 @@ impl Feed {
     pub fn send(&self, seen: &Frame) {
         self.send_changes(seen.changes.iter().copied());
         let frame = self.frames.fetch_add(1, Relaxed);
-        let Frame { silent, z, posterior, hum, linked, bin_hz, speech_share, .. } = *seen;
-        self.moments.push_with(|| Moment { frame, silent, z, posterior, hum, linked });
+        let Frame { silent, z, posterior, hum, linked, bin_hz, speech_share, reverb_share, decay_s, .. } = *seen;
+        let pause = seen.pause_powers();
+        self.moments.push_with(|| Moment {
+            frame,
+            silent,
+            z,
+            posterior,
+            hum,
+            linked,
+            pause,
+            speech_share,
+            reverb_share,
+            decay_s,
+        });
         self.snapshots.push_with(|| Snapshot {
             bin_hz,
             power: *seen.power,

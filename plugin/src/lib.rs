@@ -1,6 +1,7 @@
 //! Hushmark as a VST3 and CLAP plugin. The sound is all [`hushmark_engine`]'s: this crate holds the parameters,
 //! the saved state, the exchange between threads and the editor.
 
+mod audition;
 mod editor;
 mod feed;
 mod formats;
@@ -9,6 +10,7 @@ mod notice;
 mod params;
 mod processor;
 mod queue;
+mod refused;
 mod rooms;
 mod saved;
 mod shared;

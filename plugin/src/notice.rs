@@ -6,4 +6,6 @@ pub enum Notice {
     Done(String),
     /// Something was refused or looks wrong. It stays until it is dismissed.
     Warning(String),
+    /// A room is ready to be loaded, if the user says so.
+    Offer(String),
 }

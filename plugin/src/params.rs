@@ -6,7 +6,8 @@ use std::sync::Arc;
 use hushmark_engine::{Channels, Engine, SLOTS, Settings};
 use nice_plug::prelude::*;
 
-const PERCENT: f32 = 100.0;
+pub const PERCENT: f32 = 100.0;
+const ROOM_TONE_OFF: f32 = *Settings::ROOM_TONE_DBFS.start();
 
 #[derive(Params)]
 pub struct Parameters {
@@ -39,6 +40,22 @@ pub struct Parameters {
     pub channels: EnumParam<ChannelsChoice>,
     #[id = "keep_hum"]
     pub keep_hum: BoolParam,
+    #[id = "keep_effects"]
+    pub keep_effects: FloatParam,
+    /// Its lowest value is Off.
+    #[id = "room_tone"]
+    pub room_tone: FloatParam,
+    #[nested(array, group = "Curve")]
+    pub curve: [CurvePoint; Settings::CURVE_HZ.len()],
+    #[id = "dereverb"]
+    pub dereverb: FloatParam,
+}
+
+/// nice-plug numbers these IDs: `curve_1` to `curve_6`.
+#[derive(Params)]
+pub struct CurvePoint {
+    #[id = "curve"]
+    pub offset: FloatParam,
 }
 
 /// nice-plug numbers these IDs: `keep_1` to `keep_8`.
@@ -93,6 +110,20 @@ impl Default for Parameters {
             engine: EnumParam::new("Engine", EngineChoice::from_index(default.engine as usize)),
             channels: EnumParam::new("Channels", ChannelsChoice::from_index(default.channels as usize)),
             keep_hum: BoolParam::new("Keep Hum", default.keep_hum),
+            keep_effects: percentage("Keep Effects".into(), default.keep_effects),
+            room_tone: FloatParam::new("Room Tone", ROOM_TONE_OFF, linear(Settings::ROOM_TONE_DBFS))
+                .with_step_size(0.5)
+                .with_value_to_string(Arc::new(|dbfs| {
+                    if dbfs > ROOM_TONE_OFF { format!("{dbfs} dBFS") } else { "Off".into() }
+                }))
+                .with_string_to_value(Arc::new(parse_room_tone)),
+            curve: Settings::CURVE_HZ.map(|hz| {
+                let name = if hz < 1e3 { format!("Curve {hz} Hz") } else { format!("Curve {} kHz", hz / 1e3) };
+                let offset =
+                    FloatParam::new(name, 0.0, linear(Settings::CURVE_DB)).with_step_size(0.5).with_unit(" dB");
+                CurvePoint { offset: offset.with_string_to_value(Arc::new(leading_number)) }
+            }),
+            dereverb: percentage("De-reverb".into(), default.dereverb),
             freeze: BoolParam::new("Freeze", default.freeze),
             learn: BoolParam::new("Learn", default.learn),
             listen: BoolParam::new("Listen", default.listen),
@@ -117,6 +148,10 @@ impl Parameters {
             keep: self.slots.each_ref().map(|slot| slot.keep.value() / PERCENT),
             channels: Channels::ALL[self.channels.value().to_index()],
             keep_hum: self.keep_hum.value(),
+            keep_effects: self.keep_effects.value() / PERCENT,
+            room_tone_dbfs: Some(self.room_tone.value()).filter(|&dbfs| dbfs > ROOM_TONE_OFF),
+            curve_db: self.curve.each_ref().map(|point| point.offset.value()),
+            dereverb: self.dereverb.value() / PERCENT,
             freeze: self.freeze.value(),
             learn: self.learn.value(),
             listen: self.listen.value(),
@@ -141,6 +176,15 @@ fn percentage(name: String, default_amount: f32) -> FloatParam {
 fn leading_number(text: &str) -> Option<f32> {
     let text = text.trim().replace(',', ".").replace('−', "-");
     text.split(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).next()?.parse().ok()
+}
+
+/// To an editor, "60" and "-60" are the same floor.
+fn parse_room_tone(text: &str) -> Option<f32> {
+    if text.trim().eq_ignore_ascii_case("off") {
+        Some(ROOM_TONE_OFF)
+    } else {
+        leading_number(text).map(|dbfs| -dbfs.abs())
+    }
 }
 
 fn parse_seconds(text: &str) -> Option<f32> {

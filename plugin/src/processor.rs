@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hushmark_engine::{Denoiser, Error};
 
+use crate::audition::{self, Audition};
 use crate::notice::Notice;
 use crate::rooms::{self, Port};
 use crate::shared::Shared;
@@ -11,6 +12,7 @@ use crate::shared::Shared;
 pub struct Hushmark {
     pub shared: Arc<Shared>,
     port: Port,
+    audition: Audition,
     /// Kept while the plugin is inactive, because it holds the room.
     denoiser: Option<Denoiser>,
     /// The engine refused the host's format, so the audio passes untouched.
@@ -20,7 +22,8 @@ pub struct Hushmark {
 impl Default for Hushmark {
     fn default() -> Self {
         let (keeper, port) = rooms::exchange();
-        Self { shared: Arc::new(Shared::new(keeper)), port, denoiser: None, refused: false }
+        let (auditions, audition) = audition::exchange();
+        Self { shared: Arc::new(Shared::new(keeper, auditions)), port, audition, denoiser: None, refused: false }
     }
 }
 
@@ -32,6 +35,7 @@ impl Hushmark {
         let warn = |error| Notice::Warning(format!("The audio passes through uncleaned: {error}."));
         self.shared.set_refusal(made.as_ref().err().map(warn));
         let mut denoiser = made?;
+        self.shared.set_rate(sample_rate_hz);
         if let Some(last) = &self.denoiser {
             denoiser.load_room(last.room());
         }
@@ -48,8 +52,9 @@ impl Hushmark {
             self.port.note(frame);
             feed.inspect(|feed| feed.send(frame));
         });
+        self.audition.add_to(channels);
         feed.inspect(|feed| feed.output.measure(channels));
-        self.port.publish_if_due(denoiser.room());
+        self.port.publish_if_due(denoiser);
         denoiser.tail_samples()
     }
 
@@ -65,9 +70,10 @@ impl Hushmark {
 
     /// Forgets the audio so far, and leaves the room to be saved exactly as it stands.
     pub fn rest(&mut self) {
+        self.audition.stop();
         if let Some(denoiser) = &mut self.denoiser {
             denoiser.reset();
-            self.port.publish(denoiser.room());
+            self.port.publish(denoiser);
         }
     }
 }

@@ -5,7 +5,7 @@
 //! applied: that is why edits and loads hold while processing is stopped.
 
 use arrayvec::ArrayVec;
-use hushmark_engine::{Denoiser, Edit, EditError, Frame, Room};
+use hushmark_engine::{Denoiser, Edit, EditError, Frame, Lesson, Room};
 use triple_buffer::{Input, Output, triple_buffer};
 
 /// More edits than this, with no audio between them, are sent as one load of the edited room.
@@ -26,6 +26,14 @@ impl Stamped {
     }
 }
 
+#[derive(Clone, Default)]
+struct Published {
+    stamped: Stamped,
+    /// The lesson in progress, if `has_lesson`. The host may save before the audio that would end it comes.
+    lesson: Lesson,
+    has_lesson: bool,
+}
+
 /// Everything that the audio thread may not have seen: a load, then edits.
 #[derive(Clone, Default)]
 struct Requests {
@@ -34,7 +42,7 @@ struct Requests {
 }
 
 pub fn exchange() -> (Keeper, Port) {
-    let (publish, published) = triple_buffer(&Stamped::default());
+    let (publish, published) = triple_buffer(&Published::default());
     let (send, received) = triple_buffer(&Requests::default());
     let keeper = Keeper { published, send, requests: Requests::default(), expected: Stamped::default() };
     (keeper, Port { publish, received, applied: 0, unpublished_frames: 0 })
@@ -42,7 +50,7 @@ pub fn exchange() -> (Keeper, Port) {
 
 /// The end for the host's main thread and the editor.
 pub struct Keeper {
-    published: Output<Stamped>,
+    published: Output<Published>,
     send: Input<Requests>,
     requests: Requests,
     /// The room as it will be after the last request.
@@ -51,8 +59,16 @@ pub struct Keeper {
 
 impl Keeper {
     pub fn room(&mut self) -> &Room {
-        let published = self.published.read();
+        let published = &self.published.read().stamped;
         if published.serial == self.expected.serial { &published.room } else { &self.expected.room }
+    }
+
+    /// The room as it will be once the lesson in progress has ended.
+    pub fn taught_room(&mut self) -> Box<Room> {
+        let room = Box::new(self.room().clone());
+        let Published { stamped, lesson, has_lesson } = self.published.output_buffer();
+        // A load drops the lesson.
+        if *has_lesson && stamped.serial >= self.requests.load.serial { lesson.taught_to(&room) } else { room }
     }
 
     pub fn load(&mut self, room: &Room) {
@@ -61,7 +77,7 @@ impl Keeper {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
-        let published = self.published.read();
+        let published = &self.published.read().stamped;
         if published.serial == self.expected.serial {
             self.expected.set(&published.room, published.serial);
         }
@@ -83,7 +99,7 @@ impl Keeper {
 
 /// The audio thread's end.
 pub struct Port {
-    publish: Input<Stamped>,
+    publish: Input<Published>,
     received: Output<Requests>,
     applied: u64,
     unpublished_frames: usize,
@@ -106,21 +122,24 @@ impl Port {
                 self.applied = serial;
             }
         }
-        self.publish(denoiser.room());
+        self.publish(denoiser);
     }
 
     pub fn note(&mut self, frame: &Frame) {
         self.unpublished_frames += if frame.changes.is_empty() { 1 } else { PUBLISH_INTERVAL_FRAMES };
     }
 
-    pub fn publish_if_due(&mut self, room: &Room) {
-        if self.unpublished_frames >= PUBLISH_INTERVAL_FRAMES {
-            self.publish(room);
+    pub fn publish_if_due(&mut self, denoiser: &Denoiser) {
+        let interval_frames = if denoiser.lesson().is_some() { 1 } else { PUBLISH_INTERVAL_FRAMES };
+        if self.unpublished_frames >= interval_frames {
+            self.publish(denoiser);
         }
     }
 
-    pub fn publish(&mut self, room: &Room) {
-        self.publish.input_buffer_publisher().set(room, self.applied);
+    pub fn publish(&mut self, denoiser: &Denoiser) {
+        let published = &mut *self.publish.input_buffer_publisher();
+        published.stamped.set(denoiser.room(), self.applied);
+        published.has_lesson = denoiser.lesson().inspect(|lesson| published.lesson.clone_from(lesson)).is_some();
         self.unpublished_frames = 0;
     }
 }

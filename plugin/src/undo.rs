@@ -10,7 +10,8 @@ pub struct Checkpoint {
     /// What was done next, such as "forget state 3".
     pub deed: String,
     pub room: Box<Room>,
-    /// The Keep values that the deed cleared.
+    pub room_name: Option<String>,
+    /// The Keep values that the deed changed.
     pub keep: [Option<f32>; SLOTS],
 }
 

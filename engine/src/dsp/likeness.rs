@@ -20,3 +20,18 @@ pub fn merge_cost_nats((a, a_frames): (&[f32], f32), (b, b_frames): (&[f32], f32
         a_frames * ln(mean / a) + b_frames * ln(mean / b)
     }))
 }
+
+/// The root mean square of their ratio's logarithm, in nepers. See [`floored`].
+pub fn log_distance(a: &[f32], b: &[f32]) -> f32 {
+    let least = floor_of(a).max(floor_of(b));
+    (sum_pairs(a, b, |a, b| ln((a + least) / (b + least)).powi(2)) / a.len() as f32).sqrt()
+}
+
+/// Bands 40 dB under the whole hold only leakage, or what a codec left, and all count alike.
+pub fn floored<const N: usize>(powers: &[f32; N]) -> [f32; N] {
+    powers.map(|power| power + floor_of(powers))
+}
+
+fn floor_of(powers: &[f32]) -> f32 {
+    1e-4 * sum(powers) + TINY_POWER
+}

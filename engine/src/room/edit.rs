@@ -7,7 +7,8 @@ use super::state::{Name, State, StateId};
 /// A change to a [`Room`]. To undo one, load a copy of the room from before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
-    /// Names a live state. An empty name brings back the description. See [`Edit::rename`].
+    /// Names a live state. A name that is taken gets a number, and an empty one brings back the description.
+    /// See [`Edit::rename`].
     Rename(StateId, Name),
     /// Keeps a live state from being adapted, merged or replaced.
     Lock(StateId),
@@ -64,7 +65,7 @@ impl Room {
             Edit::Rename(id, name) => {
                 let (slot, state) = self.find(id)?;
                 state.renamed = !name.is_empty();
-                state.name = if state.renamed { name } else { State::ambience().name };
+                self.name(slot, name);
                 self.describe(slot);
             }
             Edit::Lock(id) => self.find(id)?.1.locked = true,
@@ -105,9 +106,10 @@ impl Room {
         }
     }
 
-    fn forget(&mut self, slot: usize) {
+    pub(crate) fn forget(&mut self, slot: usize) {
         let id = self.ambience().id;
         self.slots[slot] = (slot == AMBIENCE).then(|| State::ambience().with_id(id));
+        self.hum = self.hum.filter(|_| slot != AMBIENCE);
         self.transitions.clear(slot);
     }
 }

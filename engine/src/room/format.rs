@@ -8,16 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use super::edit::name_from;
 use super::examples::{Example, Examples, MOST_DEPTH_DB, MOST_EXAMPLES};
-use super::model::{REMEMBERED_STATES, Room};
+use super::model::{HUM_HARMONICS, HumLines, REMEMBERED_STATES, Room};
+use super::naming::NEW_SOUND;
 use super::slot::{AMBIENCE, SLOTS};
 use super::state::{MOST_PARTS, Profile, State, StateId, VARIANCE_RANGE, YOUNG_FRAMES};
-use crate::dsp::{BIN_HZ, BINS, Bands, DB_PER_NEPER, HOP_S, Matrix};
+use crate::dsp::{BIN_HZ, BINS, Bands, DB_PER_NEPER, HOP_S, Matrix, TINY_POWER};
 
 const FORMAT: &str = "hushmark-room";
 const VERSION: u64 = 1;
 const BIN_RANGE_HZ: RangeInclusive<f32> = 0.99 * BIN_HZ..=1.01 * BIN_HZ;
 const POWER_RANGE_DB: RangeInclusive<f32> = -300.0..=130.0;
 const DEVIATION_RANGE_DB: RangeInclusive<f32> = 0.0..=100.0;
+const HUM_RANGE_HZ: RangeInclusive<f32> = 40.0..=70.0;
 const COUNT_RANGE: RangeInclusive<f32> = 0.0..=1e9;
 
 /// Why some text could not be read as a [`Room`].
@@ -53,6 +55,14 @@ struct StoredRoom {
     slots: [Option<StoredState>; SLOTS],
     remembered: Vec<StoredState>,
     transitions: Matrix<SLOTS>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hum: Option<StoredHum>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredHum {
+    frequency_hz: f32,
+    power_db: Vec<f32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +73,8 @@ struct StoredState {
     locked: bool,
     taught: bool,
     kept: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    keep: Option<f32>,
     heard_s: f64,
     idle_s: f64,
     onsets: u32,
@@ -99,6 +111,7 @@ impl Room {
             slots: self.slots.each_ref().map(|state| state.as_ref().map(StoredState::new)),
             remembered: self.remembered.iter().map(StoredState::new).collect(),
             transitions: self.transitions.counts.map(|row| row.map(hundredths)),
+            hum: self.hum.as_ref().map(StoredHum::new),
         };
         serde_json::to_string(&stored).expect("every key is a string") + "\n"
     }
@@ -151,6 +164,8 @@ impl StoredRoom {
         for stored in &self.remembered {
             room.remembered.push(stored.restore()?);
         }
+        room.hum = self.hum.as_ref().map(StoredHum::restore).transpose()?;
+        room.number_like_names();
         Ok(room)
     }
 }
@@ -166,6 +181,7 @@ impl StoredState {
             locked: state.locked,
             taught: state.taught,
             kept: state.kept,
+            keep: Some(state.keep).filter(|&keep| keep > 0.0),
             heard_s: seconds(state.heard_frames),
             idle_s: seconds(state.idle_frames),
             onsets: state.onsets,
@@ -186,6 +202,9 @@ impl StoredState {
         let mut state = State::event(&spectrum, 0).with_id(self.id);
         (state.name, state.renamed) = (name_from(&self.name), self.renamed);
         (state.locked, state.taught, state.kept) = (self.locked, self.taught, self.kept);
+        state.keep = self.keep.unwrap_or(0.0);
+        require((0.0..=1.0).contains(&state.keep), "`keep` is out of range")?;
+        state.unnamed_frames = (!self.renamed && self.name.starts_with(NEW_SOUND)).then_some(0);
         (state.heard_frames, state.idle_frames, state.onsets) =
             (frames(self.heard_s), frames(self.idle_s), self.onsets);
         state.variance = variances(&self.deviation_db)?;
@@ -198,6 +217,22 @@ impl StoredState {
         state.seen[..self.power_db.len()].fill(rests_on_frames);
         state.variance_seen = state.variance_seen.map(|young| young.max(rests_on_frames));
         Ok(state)
+    }
+}
+
+impl StoredHum {
+    fn new(hum: &HumLines) -> Self {
+        let count = hum.powers.iter().rposition(|&power| power > TINY_POWER).map_or(0, |last| last + 1);
+        let power_db = hum.powers[..count].iter().map(|power| power_db(power.max(TINY_POWER))).collect();
+        Self { frequency_hz: hundredths(hum.frequency_hz), power_db }
+    }
+
+    fn restore(&self) -> Result<HumLines, RoomError> {
+        require(HUM_RANGE_HZ.contains(&self.frequency_hz), "the hum's `frequency_hz` is out of range")?;
+        require(self.power_db.len() <= HUM_HARMONICS, "the hum has too many harmonics")?;
+        require(within(&self.power_db, POWER_RANGE_DB), "the hum's `power_db` is out of range")?;
+        let powers = std::array::from_fn(|index| self.power_db.get(index).copied().map_or(0.0, power));
+        Ok(HumLines { frequency_hz: self.frequency_hz, powers })
     }
 }
 

@@ -4,11 +4,19 @@ use arrayvec::ArrayVec;
 
 use super::naming;
 use super::slot::{AMBIENCE, SLOTS};
-use super::state::{State, StateId};
+use super::state::{Name, State, StateId};
 use super::transitions::Transitions;
-use crate::dsp::BIN_HZ;
+use crate::dsp::{BIN_HZ, Spectrum, vectorised};
 
 pub(super) const REMEMBERED_STATES: usize = 16;
+pub(crate) const HUM_HARMONICS: usize = 128;
+
+/// The power of each harmonic of the mains.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HumLines {
+    pub frequency_hz: f32,
+    pub powers: [f32; HUM_HARMONICS],
+}
 
 /// The states of the noise model, their transitions, and the states that have lost their slots.
 ///
@@ -23,6 +31,8 @@ pub struct Room {
     pub(super) remembered: ArrayVec<State, REMEMBERED_STATES>,
     pub(crate) transitions: Transitions,
     pub(super) next_id: StateId,
+    /// The mains hum that is there beside the ambience.
+    pub(crate) hum: Option<HumLines>,
 }
 
 impl Room {
@@ -62,6 +72,20 @@ impl Room {
         self.state(slot).map_or(0.0, |state| state.heard_s() / total_s.max(f32::MIN_POSITIVE))
     }
 
+    /// Per slot, the Keep that the room was saved with: the value for [`Settings::keep`](crate::Settings::keep) that
+    /// gives the same mix again.
+    pub fn keep(&self) -> [f32; SLOTS] {
+        self.slots.each_ref().map(|state| state.as_ref().map_or(0.0, |state| state.keep))
+    }
+
+    /// Notes each live state's Keep, before the room is saved.
+    pub fn set_keep(&mut self, keep: [f32; SLOTS]) {
+        for (state, keep) in self.slots.iter_mut().zip(keep).filter_map(|(state, keep)| Some((state.as_mut()?, keep))) {
+            state.keep = if keep > 0.0 { keep.min(1.0) } else { 0.0 };
+            state.kept |= keep > 0.0;
+        }
+    }
+
     /// Whether every event slot is pinned, so that no state can be created.
     pub fn is_full(&self) -> bool {
         self.events().filter(|(_, state)| state.is_pinned()).count() == SLOTS - 1
@@ -69,6 +93,17 @@ impl Room {
 
     pub(crate) fn events(&self) -> impl Iterator<Item = (usize, &State)> + Clone {
         self.states().skip(1)
+    }
+
+    pub(crate) fn event(&self, slot: usize) -> Option<&State> {
+        self.state(slot).filter(|_| slot != AMBIENCE)
+    }
+
+    /// Adds each event's spectrum, times its slot's level.
+    pub(crate) fn add_events(&self, levels: &[f32; SLOTS], total: &mut Spectrum) {
+        for (slot, event) in self.events().filter(|(slot, _)| levels[*slot] > 0.0) {
+            vectorised!(total.iter_mut().zip(event.spectrum()).for_each(|(sum, power)| *sum += levels[slot] * power));
+        }
     }
 
     pub(crate) fn live(&self) -> [bool; SLOTS] {
@@ -92,7 +127,7 @@ impl Room {
         self.transitions.clear(AMBIENCE);
     }
 
-    /// Puts a new state in an empty slot, under a new ID and a name that describes it.
+    /// Puts a new state in an empty slot, under a new ID. Only a taught one has shown enough to be named.
     pub(crate) fn admit(&mut self, slot: usize, state: &State) -> StateId {
         let mut id = self.next_id;
         // Once the count has wrapped round, an old state may hold it.
@@ -101,7 +136,12 @@ impl Room {
         }
         self.next_id.0 = id.0.wrapping_add(1);
         self.slots[slot] = Some(state.with_id(id));
-        self.describe(slot);
+        if state.taught {
+            self.describe(slot);
+        } else {
+            self.name(slot, Name::from(naming::NEW_SOUND).expect("it is short"));
+            self.state_mut(slot).into_iter().for_each(|state| state.unnamed_frames = Some(0));
+        }
         id
     }
 
@@ -116,6 +156,9 @@ impl Room {
 
     /// Empties an event's slot and remembers its state. A full memory gives up states without a user's name first.
     pub(crate) fn displace(&mut self, slot: usize) {
+        if self.state(slot).is_some_and(|state| state.unnamed_frames.is_some()) {
+            self.describe(slot);
+        }
         let Some(state) = self.slots[slot].take() else { return };
         self.transitions.clear(slot);
         if self.remembered.is_full() {
@@ -133,10 +176,41 @@ impl Room {
         self.transitions.share_out(slot, shares);
     }
 
-    /// Names an event after what it sounds like, unless the user has named it.
+    /// Names a state after what it sounds like, unless the user has named it.
     pub(crate) fn describe(&mut self, slot: usize) {
-        if let Some(state) = self.slots[slot].as_mut().filter(|state| slot != AMBIENCE && !state.renamed) {
-            state.name = naming::describe(state, self.bin_hz);
+        if let Some(state) = self.state(slot).filter(|state| !state.renamed) {
+            self.name(
+                slot,
+                if slot == AMBIENCE { State::ambience().name } else { naming::describe(state, self.bin_hz) },
+            );
+        }
+    }
+
+    /// Gives a live state a name, with a number after it if another has it already.
+    pub(super) fn name(&mut self, slot: usize, name: Name) {
+        let others =
+            || self.states().filter(|(other, _)| *other != slot).map(|(_, state)| state).chain(&self.remembered);
+        let name = naming::unique(name, |name| others().any(|other| other.name.eq_ignore_ascii_case(name)));
+        if let Some(state) = self.state_mut(slot) {
+            (state.name, state.unnamed_frames) = (name, None);
+        }
+    }
+
+    /// Numbers each name that an earlier state has too, as in a room that was saved when names could clash.
+    pub(super) fn number_like_names(&mut self) {
+        let mut taken = ArrayVec::<Name, { SLOTS + REMEMBERED_STATES }>::new();
+        for state in self.slots.iter_mut().flatten().chain(&mut self.remembered) {
+            state.name = naming::unique(state.name, |name| taken.iter().any(|other| other.eq_ignore_ascii_case(name)));
+            taken.push(state.name);
+        }
+    }
+
+    /// Names the states that are still waiting for it, by what they have shown so far.
+    pub(crate) fn name_new_sounds(&mut self) {
+        for slot in 0..SLOTS {
+            if self.state(slot).is_some_and(|state| state.unnamed_frames.is_some()) {
+                self.describe(slot);
+            }
         }
     }
 
@@ -157,7 +231,7 @@ impl Default for Room {
         let mut slots = [None; SLOTS];
         slots[AMBIENCE] = Some(State::ambience());
         let (remembered, transitions) = Default::default();
-        Self { bin_hz: BIN_HZ, slots, remembered, transitions, next_id: StateId(1) }
+        Self { bin_hz: BIN_HZ, slots, remembered, transitions, next_id: StateId(1), hum: None }
     }
 }
 
@@ -172,6 +246,7 @@ impl Clone for Room {
             ours.clone_from(theirs);
         }
         self.remembered.clone_from(&source.remembered);
+        self.hum = source.hum;
         (self.bin_hz, self.transitions, self.next_id) = (source.bin_hz, source.transitions, source.next_id);
     }
 }

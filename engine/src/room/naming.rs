@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::state::{Name, State};
-use crate::dsp::{argmax, sum};
+use crate::dsp::{BIN_HZ, Spectrum, argmax, overlap, sum};
 
 /// A steady sinusoid fills this many bins on each side of its peak.
 const LOBE_BINS: usize = 2;
@@ -11,53 +11,74 @@ const LOBE_BINS: usize = 2;
 const SURROUND_BINS: usize = 10;
 const PEAK_RATIO: f32 = 12.0;
 const MOST_PEAKS: usize = 8;
-/// A sound is tonal when its peaks hold this share of the power, and one tone when a single peak holds that.
+/// A sound is tonal when its peaks hold this share of the power.
 const TONAL_SHARE: f32 = 0.5;
-const SINGLE_TONE_SHARE: f32 = 0.8;
 const MAINS_HZ: [f32; 2] = [50.0, 60.0];
 const HUM_TOP_HZ: f32 = 130.0;
 const HUM_TOLERANCE_HZ: f32 = 6.0;
 /// Rumble reaches down to 0 Hz, with more than this share of its peak there. A hum does not.
 const RUMBLE_DC_SHARE: f32 = 0.05;
-/// A sound that has come several times, for less than this each, is a run of impacts.
-const IMPACT_S: f32 = 0.2;
-const LEAST_IMPACTS: u32 = 2;
-/// The median frequency under which a sound is a rumble, and over which it is a hiss.
-const RUMBLE_HZ: f32 = 250.0;
-const HISS_HZ: f32 = 3_500.0;
+/// A sound that stays for less than the first each time is brief, and one that stays for the second is steady.
+const BRIEF_S: f32 = 0.25;
+const STEADY_S: f32 = 1.6;
+/// The median frequency under which a sound is low, and over which it is high.
+const LOW_HZ: f32 = 250.0;
+const HIGH_HZ: f32 = 3_000.0;
+/// A tone moves if one of its phases overlaps its mean by less than this.
+const MOVING_OVERLAP: f32 = 0.8;
+/// What a state is called until it has shown how it behaves.
+pub const NEW_SOUND: &str = "new sound";
 
 /// Whether it is a hum by what it sounds like, whatever the user has named it.
 pub fn is_hum(state: &State, bin_hz: f32) -> bool {
     describe(state, bin_hz).starts_with("hum")
 }
 
+pub fn is_tonal(state: &State) -> bool {
+    let (spectrum, peak) = (state.spectrum(), argmax(state.spectrum()));
+    let is_rumble = (peak as f32 * BIN_HZ) < HUM_TOP_HZ && spectrum[0] > RUMBLE_DC_SHARE * spectrum[peak];
+    !is_rumble && peaks_share(spectrum) > TONAL_SHARE
+}
+
+/// A word for how it behaves, and a frequency for where it lies.
 pub fn describe(state: &State, bin_hz: f32) -> Name {
     let spectrum = &state.spectrum()[..];
     let strongest_hz = centroid_bins(spectrum, argmax(spectrum)) * bin_hz;
-    let median_hz = median_bin(spectrum) as f32 * bin_hz;
-    let (strongest_share, peaks_share) = peak_shares(spectrum);
-    let brief = state.onsets >= LEAST_IMPACTS && state.heard_s() < IMPACT_S * state.onsets as f32;
+    let median_hz = (median_bin(spectrum) as f32 + 0.5) * bin_hz;
+    let (is_brief, is_steady, repeats) = (state.stay_s() < BRIEF_S, state.stay_s() >= STEADY_S, state.onsets > 1);
+    let moves = state.parts.iter().flatten().any(|part| overlap(&part.power, state.bands()) < MOVING_OVERLAP);
+    let by_height =
+        |words: [&'static str; 3]| words[usize::from(median_hz >= LOW_HZ) + usize::from(median_hz > HIGH_HZ)];
 
-    let (kind, hz) = match mains_hz(strongest_hz) {
-        _ if strongest_hz < HUM_TOP_HZ && spectrum[0] > RUMBLE_DC_SHARE * spectrum[argmax(spectrum)] => {
-            (if brief { "thumps" } else { "rumble" }, None)
-        }
-        Some(mains_hz) if peaks_share > TONAL_SHARE && !brief => ("hum", Some(mains_hz)),
-        _ if strongest_share > SINGLE_TONE_SHARE => ("tone", Some(strongest_hz)),
-        _ if peaks_share > TONAL_SHARE => ("tones", Some(strongest_hz)),
-        _ if brief => ("impacts", None),
-        _ if median_hz < RUMBLE_HZ => ("rumble", None),
-        _ if median_hz > HISS_HZ => ("hiss", None),
-        _ => ("noise", Some((median_hz / 100.0).round() * 100.0)),
+    let (kind, hz) = match (is_tonal(state), mains_hz(strongest_hz)) {
+        (true, Some(mains_hz)) if !is_brief => ("hum", mains_hz),
+        (true, _) if moves => ("melody", strongest_hz),
+        (true, _) if is_steady => ("drone", strongest_hz),
+        (true, _) if is_brief => (if repeats { "beeps" } else { "beep" }, strongest_hz),
+        (true, _) => ("tone", strongest_hz),
+        _ if is_steady => (by_height(["rumble", "whir", "hiss"]), median_hz),
+        _ if is_brief && repeats => (by_height(["thumps", "knocks", "clicks"]), median_hz),
+        _ if is_brief => (by_height(["thump", "knock", "click"]), median_hz),
+        _ => (if repeats { "clatter" } else { "burst" }, median_hz),
     };
     let mut name = Name::new();
-    match hz.map(|hz| (hz / 10.0).round() * 10.0) {
-        None => write!(name, "{kind}"),
-        Some(hz) if hz < 1_000.0 => write!(name, "{kind} {hz:.0} Hz"),
-        Some(hz) => write!(name, "{kind} {:.1} kHz", hz / 1_000.0),
+    match (hz / 10.0).round() * 10.0 {
+        hz @ ..1_000.0 => write!(name, "{kind} {hz:.0} Hz"),
+        hz => write!(name, "{kind} {:.1} kHz", hz / 1_000.0),
     }
     .expect("descriptions are short");
     name
+}
+
+/// The name itself, or the first of "name (2)", "name (3)" and so on that is not taken.
+pub fn unique(name: Name, is_taken: impl Fn(&str) -> bool) -> Name {
+    let numbered = |number: u32| {
+        let mut numbered = name;
+        numbered.truncate(name.floor_char_boundary(name.capacity() - " (99)".len()));
+        write!(numbered, " ({number})").expect("a room has fewer states than that");
+        numbered
+    };
+    std::iter::once(name).chain((2..).map(numbered)).find(|name| !is_taken(name)).expect("numbers do not run out")
 }
 
 /// The mains frequency that has a low harmonic at `hz`.
@@ -67,20 +88,18 @@ fn mains_hz(hz: f32) -> Option<f32> {
     nearest.filter(|mains_hz| hz < HUM_TOP_HZ && miss_hz(mains_hz) < HUM_TOLERANCE_HZ)
 }
 
-/// The share of the power in the strongest narrow peak, and in all of them.
-fn peak_shares(spectrum: &[f32]) -> (f32, f32) {
-    let mut rest = [0.0; crate::dsp::spectrum::BINS];
-    rest.copy_from_slice(spectrum);
-    let (total, mut shares) = (sum(spectrum), [0.0; MOST_PEAKS]);
-    for share in &mut shares {
+/// The share of the power that is in narrow peaks.
+fn peaks_share(spectrum: &Spectrum) -> f32 {
+    let (mut rest, mut in_peaks) = (*spectrum, 0.0);
+    for _ in 0..MOST_PEAKS {
         let peak = argmax(&rest);
         let lobe = &mut rest[around(peak, LOBE_BINS, spectrum)];
         if spectrum[peak] > PEAK_RATIO * surrounding_power(spectrum, peak) {
-            *share = sum(lobe) / total;
+            in_peaks += sum(lobe);
         }
         lobe.fill(0.0);
     }
-    (shares[0], sum(&shares))
+    in_peaks / sum(spectrum)
 }
 
 fn surrounding_power(spectrum: &[f32], peak: usize) -> f32 {

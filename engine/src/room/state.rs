@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::examples::Examples;
 use crate::dsp::{
-    BANDS, BINS, Bands, CHANCE_VARIANCE, HOP_S, MEL, Spectrum, TINY_POWER, power_to_dbfs, resample, sum, vectorised,
+    BANDS, BINS, Bands, CHANCE_VARIANCE, HOP_S, MEL, Spectrum, TINY_POWER, argmax, overlap, power_to_dbfs, resample,
+    sum, vectorised,
 };
 
 /// What a first spectrum and a first variance weigh against later frames.
@@ -45,6 +46,10 @@ pub struct State {
     pub(crate) examples: Examples,
     /// Its Keep has been raised at some time.
     pub(crate) kept: bool,
+    /// Its Keep when the room was saved.
+    pub(crate) keep: f32,
+    /// Frames since its birth, until it has been named.
+    pub(crate) unnamed_frames: Option<u32>,
     /// Mean power per bin, at least [`TINY_POWER`]. An event's is what it adds to the ambience.
     spectrum: Spectrum,
     /// `spectrum`, pooled.
@@ -54,7 +59,7 @@ pub struct State {
     /// Of each band's log power.
     pub(crate) variance: Bands,
     pub(crate) variance_seen: Bands,
-    /// The sounds that the user has merged into it, or the phases of a taught one, which its mean does not match.
+    /// An event's phases, or the sounds merged into it, which its mean does not match. The places that an ambience has had.
     pub(crate) parts: [Option<Profile>; MOST_PARTS],
     /// Frames for which it has sounded, and frames since it last did.
     pub(crate) heard_frames: u32,
@@ -84,6 +89,8 @@ impl State {
             taught: false,
             examples: Examples::NONE,
             kept: false,
+            keep: 0.0,
+            unnamed_frames: None,
             bands: MEL.pool(&spectrum),
             spectrum,
             seen,
@@ -105,7 +112,8 @@ impl State {
         self.id
     }
 
-    /// The user's name for it, or else a description such as "hum 50 Hz" or "impacts".
+    /// The user's name for it, or else a description such as "hum 50 Hz" or "knocks 800 Hz". No other state of its
+    /// room has it. It is "new sound" for up to 2 s after a birth, and from then on only the user changes it.
     pub fn name(&self) -> Name {
         self.name
     }
@@ -123,6 +131,16 @@ impl State {
     /// How long it has sounded in all.
     pub fn heard_s(&self) -> f32 {
         self.heard_frames as f32 * HOP_S
+    }
+
+    /// How long it sounds for each time, in the mean.
+    pub fn stay_s(&self) -> f32 {
+        self.heard_s() / self.onsets.max(1) as f32
+    }
+
+    /// How much audio has been learned from since it last sounded.
+    pub fn idle_s(&self) -> f32 {
+        self.idle_frames as f32 * HOP_S
     }
 
     /// A locked state is never adapted, merged or replaced.
@@ -214,6 +232,15 @@ impl State {
         if other.renamed && !self.renamed {
             (self.name, self.renamed) = (other.name, true);
         }
+    }
+
+    /// Takes in another phase of its sound. With no part free, the likest one widens to cover it.
+    pub(crate) fn add_part(&mut self, phase: &Self) {
+        self.parts[0].get_or_insert(Profile { power: self.bands, variance: self.variance });
+        let likeness = |part: &Option<Profile>| part.map_or(f32::MAX, |part| overlap(&part.power, &phase.bands));
+        let part = self.parts[argmax(&self.parts.each_ref().map(likeness))].get_or_insert(phase.profile());
+        part.power = std::array::from_fn(|band| (part.power[band] + phase.bands[band]) / 2.0);
+        self.reshape(|bins| bins.iter_mut().zip(&phase.spectrum).for_each(|(ours, new)| *ours = (*ours + new) / 2.0));
     }
 
     /// Takes the mean that a lesson of so many frames has heard, from 0 Hz up.

@@ -5,10 +5,10 @@ use super::evidence::{ABSENT, Evidence};
 use super::recent::Fit;
 use super::report::NoiseEstimate;
 use crate::dsp::{BANDS, BINS, Spectrum, TINY_POWER, exp, limit, vectorised};
-use crate::room::{AMBIENCE, Room, State, VARIANCE_RANGE, YOUNG_FRAMES};
+use crate::room::{AMBIENCE, Room, SLOTS, State, VARIANCE_RANGE, YOUNG_FRAMES};
 
 /// Memories, in multiples of the ambience's.
-const EVENT_MEMORY: f32 = 3.0;
+const EVENT_MEMORY: f32 = 8.0;
 const VARIANCE_MEMORY: f32 = 4.0;
 pub const TRANSITION_MEMORY: f32 = 50.0;
 /// The exponent to which a frame's level is undone. At 1, nothing would stop an event's mean from drifting.
@@ -20,6 +20,8 @@ const MAX_RISE_RATIO: f32 = 10.0;
 const UNDER_SPEECH_WEIGHT: f32 = 0.3;
 const RISE_WEIGHT: f32 = 0.07;
 const FIRST_WEIGHT: f32 = 0.01;
+/// A bin is half ignored once a lasting event has this fraction of the ambience's power in it.
+const LASTING_WEIGHT: f32 = 2.0;
 
 /// What one frame teaches the states. Bins above Nyquist keep what was learned at higher rates.
 pub struct Update<'a> {
@@ -37,13 +39,17 @@ impl Update<'_> {
         // When the ambience falls, a broad event may fit best although none of it is there.
         let Likeliest { slot, presence, .. } = self.fit.likeliest;
         let probability = if slot != AMBIENCE && presence < ABSENT { 1.0 } else { probability };
+        // Beside a lasting event, the ambience still shows in the bins that the event leaves free.
+        let probability =
+            if noise.lasting[slot] && self.fit.likeliest.beside == [0.0; SLOTS] { 1.0 } else { probability };
         let (mut targets, mut weights) = ([0.0; BINS], [0.0; BINS]);
         vectorised!(for bin in 0..BINS {
             let (power, mean, mask) = (power[bin] + TINY_POWER, ambience.spectrum()[bin], self.frame.mask[bin]);
+            let free = mean / (mean + LASTING_WEIGHT * noise.lasting_events[bin]);
             let near = 1.0 / (1.0 + exp((power / mean - PRESENT_RATIO).min(20.0)));
             let weight = near * (UNDER_SPEECH_WEIGHT + (1.0 - UNDER_SPEECH_WEIGHT) * mask) + RISE_WEIGHT * mask;
             let (known, first) = (ambience.seen[bin] > YOUNG_FRAMES, self.frame.noise[bin]);
-            weights[bin] = probability * if known { weight } else { mask + FIRST_WEIGHT };
+            weights[bin] = probability * free * if known { weight } else { mask + FIRST_WEIGHT };
             targets[bin] = if known { power.min(MAX_RISE_RATIO * mean) } else { first };
         });
         ambience.average(&targets[..noise.live_bins], &weights, self.memory_frames);
@@ -52,27 +58,30 @@ impl Update<'_> {
 
     /// Adapts the variance of the state that explained the frame best, and its spectrum if it is an event.
     pub fn adapt_likeliest(&self, noise: &mut NoiseEstimate, room: &mut Room) {
-        let Likeliest { slot, presence, .. } = self.fit.likeliest;
+        let Likeliest { slot, presence, beside, .. } = self.fit.likeliest;
+        let mut others = [0.0; BINS];
+        room.add_events(&beside, &mut others);
         match room.state_mut(slot).filter(|state| !state.locked) {
             None => {}
             Some(_) if slot == AMBIENCE => self.adapt_variance(&mut noise.ambience),
             Some(event) => {
                 if presence >= ABSENT {
-                    self.adapt_event(&noise.ambience.spectrum()[..noise.live_bins], event);
+                    self.adapt_event(&noise.ambience.spectrum()[..noise.live_bins], &others, event);
                 }
                 self.adapt_variance(event);
             }
         }
     }
 
-    fn adapt_event(&self, ambience: &[f32], event: &mut State) {
+    fn adapt_event(&self, ambience: &[f32], others: &Spectrum, event: &mut State) {
         let Likeliest { level, probability, .. } = self.fit.likeliest;
         // Scaling a quiet frame up scales its errors too, so it weighs less.
         let (scale, weight) = (level.powf(-LEVELLING), probability * level.min(1.0));
         let (mut targets, mut weights) = ([0.0; BINS], [0.0; BINS]);
         vectorised!(for bin in 0..ambience.len().min(BINS) {
-            targets[bin] = scale * (self.frame.noise[bin] - ambience[bin]);
-            weights[bin] = weight * self.frame.mask[bin];
+            targets[bin] = scale * (self.frame.noise[bin] - ambience[bin] - others[bin]);
+            let own = ambience[bin] + level * event.spectrum()[bin];
+            weights[bin] = weight * self.frame.mask[bin] * own / (own + others[bin]);
         });
         event.average(&targets[..ambience.len()], &weights, EVENT_MEMORY * self.memory_frames);
     }

@@ -6,12 +6,13 @@ use arrayvec::ArrayVec;
 
 use super::evidence::{ABSENT, Evidence, Proposal};
 use super::learn::{Timbre, is_talk};
+use super::lifecycle::Lifecycle;
 use super::recent::{Fit, RECENT_FRAMES, Recent};
 use super::report::{NoiseEstimate, Nominee};
 use crate::dsp::{BANDS, BINS, Bands, Spectrum, dot, frames, overlap, ramp, vectorised};
 #[cfg(feature = "lab")]
 use crate::experiment::{EXPERIMENT, Stage};
-use crate::room::{Room, State};
+use crate::room::{Room, State, is_tonal};
 
 /// A new state averages this many of the worst frames, down to this share of the worst misfit.
 const SEED_FRAMES: usize = 10;
@@ -36,31 +37,36 @@ const AUDIBILITY: Bands = {
 const RECALL_SHARE: f32 = 0.7;
 /// And if their spectra overlap this much, since the frames behind a nominee may gain nothing from either.
 const RECALL_OVERLAP: f32 = 0.6;
+/// A state that has been going for this long is not just standing in for the start of a new sound. Then a tone after
+/// a tone, or whatever overlaps it this much, is one of its phases.
+const LEAST_BURST_FRAMES: f32 = frames(0.5);
+const PHASE_OVERLAP: f32 = 0.6;
 
 /// The recent frames, on trial for a state.
 pub struct Trial<'a> {
     pub room: &'a Room,
     pub recent: &'a Recent,
     pub noise: &'a NoiseEstimate,
+    /// The ambience, with any lasting events.
+    pub over: State,
 }
 
 type Frames<'a> = ArrayVec<&'a (Evidence, Fit), RECENT_FRAMES>;
 
 impl Trial<'_> {
     /// A state for the nominee, or else for what Z finds unexplained; and the likelihood that it gains.
-    pub fn tentative_state(&self, nominee: Option<&Nominee>) -> Option<(State, Option<f32>)> {
-        let seed =
-            nominee.map(|it| it.spectrum).or_else(|| (self.noise.z > self.noise.novelty).then(|| self.seed()))?;
+    pub fn tentative_state(&self, nominee: Option<&Nominee>) -> (State, Option<f32>) {
+        let seed = nominee.map_or_else(|| self.seed(), |nominee| nominee.spectrum);
         #[cfg(feature = "lab")]
         let seed = self.shown_to_experiment(seed);
         let state = State::event(&seed, self.noise.live_bins);
         let own_gain = || Some(self.gains_nats(&state, self.recent.iter()).sum());
-        Some((state, nominee.map_or_else(own_gain, |nominee| nominee.gain_nats)))
+        (state, nominee.map_or_else(own_gain, |nominee| nominee.gain_nats))
     }
 
     #[cfg(feature = "lab")]
     fn shown_to_experiment(&self, mut seed: Spectrum) -> Spectrum {
-        let (frames, ambience) = (self.recent.iter().map(|(frame, _)| &frame.noise), self.noise.ambience.spectrum());
+        let (frames, ambience) = (self.recent.iter().map(|(frame, _)| &frame.noise), self.over.spectrum());
         let gains =
             &|seed: &_| self.gains_nats(&State::event(seed, self.noise.live_bins), self.recent.iter()).collect();
         EXPERIMENT.get().inspect(|run| run(Stage::Seed { frames: frames.collect(), gains, ambience, seed: &mut seed }));
@@ -70,11 +76,11 @@ impl Trial<'_> {
     /// Whether a tentative state is audible, gains enough, and is no voice. The fainter it is, the more it must gain.
     pub fn is_worthy(&self, state: &State, gain_nats: Option<f32>) -> bool {
         let ((loud_db, faint_db), (loud_nats, faint_nats)) = (UNDER_SPEECH_DB, NATS_PER_NOVELTY);
-        let NoiseEstimate { speech_level, ambience, novelty, .. } = self.noise;
+        let NoiseEstimate { speech_level, novelty, .. } = self.noise;
         let under_speech_db = 10.0 * (speech_level.mean / dot(state.bands(), &AUDIBILITY)).log10();
         let faintness =
             if speech_level.frames < SETTLED_FRAMES { 1.0 } else { ramp(under_speech_db, loud_db, faint_db) };
-        state.bands().iter().zip(ambience.bands()).any(|(new, old)| *new > LEAST_RISE * old)
+        state.bands().iter().zip(self.over.bands()).any(|(new, old)| *new > LEAST_RISE * old)
             && under_speech_db <= faint_db
             && gain_nats.is_none_or(|nats| nats >= novelty * (loud_nats + faintness * (faint_nats - loud_nats)))
             && !self.is_misheard_talk()
@@ -83,12 +89,28 @@ impl Trial<'_> {
     /// A voice that the speech model has missed must not get a state, which would take it down further still.
     fn is_misheard_talk(&self) -> bool {
         let pitch = |(frame, _): &&(Evidence, Fit)| {
-            let ambience = self.noise.ambience.spectrum();
+            let ambience = self.over.spectrum();
             let excess: Spectrum =
                 std::array::from_fn(|bin| frame.mask[bin] * (frame.noise[bin] - ambience[bin]).max(0.0));
             Timbre::new(&excess).pitch()
         };
         is_talk(self.seeds().iter().map(pitch))
+    }
+
+    /// The slot of a sound that has just turned into `tentative`, as a siren does, or a knock into its decay.
+    pub fn sound_that_goes_on(&self, tentative: &State, lifecycle: &Lifecycle) -> Option<usize> {
+        let seeds = self.seeds();
+        let is_beneath = |slot: usize| {
+            let sounds = |fit: &Fit| fit.likeliest.slot == slot || fit.likeliest.beside[slot] > 0.0;
+            self.noise.lasting[slot] && 2 * seeds.iter().filter(|(_, fit)| sounds(fit)).count() > seeds.len()
+        };
+        let (slot, last) =
+            self.room.events().filter(|(slot, _)| !is_beneath(*slot)).min_by_key(|(_, it)| it.idle_frames)?;
+        let burst_frames = lifecycle.bursts_frames[slot];
+        let is_phase =
+            || (is_tonal(last) && is_tonal(tentative)) || overlap(last.bands(), tentative.bands()) > PHASE_OVERLAP;
+        let is_alike = lifecycle.newborn_slot() == Some(slot) || (burst_frames > LEAST_BURST_FRAMES && is_phase());
+        (is_alike && burst_frames > 0.0 && !last.locked).then_some(slot)
     }
 
     /// The index of the remembered state that does nearly as well as `tentative`: Bai, section 3.2.
@@ -124,7 +146,7 @@ impl Trial<'_> {
                 weights[bin] += frame.mask[bin];
             });
         }
-        for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.noise.ambience.spectrum()) {
+        for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.over.spectrum()) {
             *power = *power / weight - ambience;
         }
         spectrum
@@ -136,11 +158,11 @@ impl Trial<'_> {
         state: &State,
         frames: impl Iterator<Item = &'a (Evidence, Fit)>,
     ) -> impl Iterator<Item = f32> {
-        let (ambience, profile) = (&self.noise.ambience, state.profile());
-        let proposals = Proposal::levels(ambience, &profile);
+        let (over, profile) = (self.over.bands(), state.profile());
+        let proposals = Proposal::ambience(&self.over.profile()).with_levels(&profile);
         frames.map(move |(frame, fit)| {
             // Where none of it is there, a wide variance alone could explain a fall in the ambience.
-            let present = if frame.presence(ambience, &profile) >= ABSENT { &proposals[..] } else { &[] };
+            let present = if frame.presence(over, &profile) >= ABSENT { &proposals[..] } else { &[] };
             present.iter().map(|noise| frame.log_likelihood(noise) - fit.likeliest.log_likelihood).fold(0.0, f32::max)
         })
     }

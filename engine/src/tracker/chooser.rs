@@ -4,9 +4,9 @@ use std::array;
 
 use super::evidence::{Evidence, Proposal};
 use crate::dsp::{
-    BANDS, BIN_HZ, Bands, HOP_S, IMPOSSIBLE, MEL, Spectrum, Step, TINY_POWER, frames, ln, relative_likelihoods, sum,
+    BANDS, BIN_HZ, Bands, HOP_S, IMPOSSIBLE, MEL, Spectrum, Step, floored, frames, ln, relative_likelihoods, sum,
 };
-use crate::room::{AMBIENCE, Room, SLOTS, State};
+use crate::room::{AMBIENCE, Profile, Room, SLOTS, State};
 
 /// A frame with less than this share of speech is part of a pause.
 const PAUSE_SPEECH_SHARE: f32 = 0.3;
@@ -18,6 +18,8 @@ const MOST_FRAMES: usize = 1024;
 /// Codecs and resamplers change what lies above this frequency, or above this share of Nyquist.
 const TOP_HZ: f32 = 7_200.0;
 const USABLE_SHARE: f32 = 0.9;
+/// A room fits if its shape is within this of the pauses' in the mean band.
+const FITTING_NEPERS: f32 = 0.5;
 /// What a room pays per frame for having been learned at another level. It only breaks ties.
 const OTHER_LEVEL_NATS: f32 = 0.1;
 /// The levels tried, as log gains around the one that matches the floors.
@@ -49,7 +51,7 @@ impl RoomChooser {
             return;
         }
         if self.pause_frames.is_multiple_of(1 << self.thinnings) {
-            self.pauses.push(MEL.pool(power).map(|power| ln(power + TINY_POWER)));
+            self.pauses.push(floored(&MEL.pool(power)).map(ln));
         }
         self.pause_frames += 1;
         if self.pauses.len() == MOST_FRAMES {
@@ -68,7 +70,7 @@ impl RoomChooser {
         self.pauses_s() >= ENOUGH_S
     }
 
-    /// The index of the likeliest room. `None` before any pause, or if no room has learned anything.
+    /// The index of the likeliest room. `None` before any pause, or if none fits.
     pub fn likeliest<'a>(&self, rooms: impl IntoIterator<Item = &'a Room>) -> Option<usize> {
         let known_bins = |room: &Room| first_known(room).map_or(0, State::known_bins);
         let rooms: Vec<_> = rooms.into_iter().enumerate().filter(|(_, room)| known_bins(room) > 0).collect();
@@ -77,16 +79,19 @@ impl RoomChooser {
         let top_bin = (USABLE_SHARE * shared_bins as f32).min(TOP_HZ / BIN_HZ);
         let bands = MEL.centres_bins[1..].iter().filter(|&&upper_edge| upper_edge < top_bin).count();
         let floor = self.floor(bands)?;
-        let score = |room: &Room| {
-            let learned = first_known(room).unwrap_or(room.ambience()).bands().map(ln);
-            let mut offsets: Vec<f32> = (0..bands).map(|band| floor[band] - learned[band]).collect();
-            offsets.sort_by(f32::total_cmp);
-            let others = LEVEL_STEPS.map(|step| self.mean_log_likelihood(room, bands, offsets[bands / 2] + step));
-            others
-                .iter()
-                .fold(self.mean_log_likelihood(room, bands, 0.0), |best, other| best.max(other - OTHER_LEVEL_NATS))
+        // A room may have had several ambiences, and it is the one that fits that counts.
+        let score = |room: &Room, place: Profile| {
+            let (misfit_nepers, offset) = misfit(&floor[..bands], room, &place);
+            (misfit_nepers < FITTING_NEPERS).then(|| {
+                let at_level = |log_gain| self.mean_log_likelihood(room, &place, bands, log_gain);
+                let others = LEVEL_STEPS.map(|step| at_level(offset + step) - OTHER_LEVEL_NATS);
+                others.into_iter().fold(at_level(0.0), f32::max)
+            })
         };
-        let scores = rooms.iter().rev().map(|&(index, room)| (index, score(room)));
+        let scores = rooms.iter().rev().flat_map(|&(index, room)| {
+            let places = room.ambience().profiles().map(|place| Profile { power: floored(&place.power), ..place });
+            places.filter_map(move |place| Some((index, score(room, place)?)))
+        });
         scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
@@ -100,11 +105,11 @@ impl RoomChooser {
     }
 
     /// The forward algorithm over the pauses, were they `log_gain` louder than the room.
-    fn mean_log_likelihood(&self, room: &Room, bands: usize, log_gain: f32) -> f32 {
-        let ambience = room.ambience();
+    fn mean_log_likelihood(&self, room: &Room, place: &Profile, bands: usize, log_gain: f32) -> f32 {
+        let ambience = Proposal::ambience(place);
         let proposals = room.states().map(|(slot, state)| match slot {
-            AMBIENCE => (slot, vec![Proposal::ambience(ambience)]),
-            _ => (slot, Proposal::levels(ambience, &state.profile()).to_vec()),
+            AMBIENCE => (slot, vec![ambience]),
+            _ => (slot, ambience.with_levels(&state.profile()).to_vec()),
         });
         let proposals: Vec<_> = proposals.collect();
         let transitions = room.transitions.probabilities(&room.live());
@@ -126,6 +131,19 @@ impl RoomChooser {
         }
         total / self.pauses.len() as f32
     }
+}
+
+/// How far a floor's shape is from a place's, alone or under one of its events, and by what log gain their levels differ.
+fn misfit(floor: &[f32], room: &Room, place: &Profile) -> (f32, f32) {
+    let ambience = Proposal::ambience(place);
+    let noises = room.events().map(|(_, event)| ambience.with(&event.profile(), 1.0));
+    let against = |noise: Proposal| {
+        let mut offsets: Vec<f32> = floor.iter().zip(noise.log_mean).map(|(heard, known)| heard - known).collect();
+        offsets.sort_by(f32::total_cmp);
+        let offset = offsets[offsets.len() / 2];
+        (offsets.iter().map(|it| (it - offset).abs()).sum::<f32>() / offsets.len() as f32, offset)
+    };
+    noises.map(against).fold(against(ambience), |best, next| if next.0 < best.0 { next } else { best })
 }
 
 /// The ambience, unless the room has only been taught sounds without a floor.

@@ -2,7 +2,7 @@
 
 use super::report::{NoiseEstimate, SpeechReport};
 use crate::dsp::{BANDS, BINS, Bands, CHANCE_VARIANCE, MEL, Spectrum, TINY_POWER, exp, ln, ramp, sum, vectorised};
-use crate::room::{Profile, State};
+use crate::room::Profile;
 
 /// Power ratios at which an event may sound, 6 dB apart.
 pub const EVENT_LEVELS: [f32; 4] = [1.0 / 16.0, 1.0 / 4.0, 1.0, 4.0];
@@ -33,10 +33,12 @@ pub struct Evidence {
     /// The noise is no louder than this.
     pub log_ceiling: Bands,
     /// 1 where noise dominates the band, and 0 where speech does.
+    pub clear: Bands,
+    /// The same, but 0 also where the noise is too faint to matter.
     pub trust: Bands,
 }
 
-/// A noise that a frame might hold: the ambience, alone or with one event at one level.
+/// A noise that a frame might hold: the ambience, alone or under events at some levels.
 #[derive(Clone, Copy, Default)]
 pub struct Proposal {
     /// Mean power per band.
@@ -44,14 +46,14 @@ pub struct Proposal {
     /// The mean and variance of its natural logarithm.
     pub log_mean: Bands,
     pub variance: Bands,
-    /// The event's share of `power`.
+    /// The last event's share of `power`.
     pub event_share: Bands,
 }
 
 impl Evidence {
     pub const fn new() -> Self {
         let (bins, bands) = ([0.0; BINS], [0.0; BANDS]);
-        Self { noise: bins, mask: bins, log_noise: bands, log_ceiling: bands, trust: bands }
+        Self { noise: bins, mask: bins, log_noise: bands, log_ceiling: bands, clear: bands, trust: bands }
     }
 
     /// Bands that reach past Nyquist say nothing.
@@ -65,20 +67,23 @@ impl Evidence {
         let (noise, total) = (MEL.pool(&self.noise), MEL.pool(power));
         vectorised!(for band in 0..BANDS {
             let (noise, ceiling) = (noise[band] + TINY_POWER, total[band] + NEGLIGIBLE * speech_level + TINY_POWER);
+            let share = noise / (total[band] + TINY_POWER);
+            self.clear[band] = report.confidence[band] * ramp(share, TRUSTED_SHARES.0, TRUSTED_SHARES.1);
             self.trust[band] = report.confidence[band] * ramp(noise / ceiling, TRUSTED_SHARES.0, TRUSTED_SHARES.1);
             self.log_noise[band] = ln(noise);
             self.log_ceiling[band] = ln(ceiling);
         });
+        self.clear[live_bands..].fill(0.0);
         self.trust[live_bands..].fill(0.0);
         self.log_ceiling[live_bands..].fill(f32::MAX);
     }
 
-    /// How much of an event's mean power is there over the ambience, counting only the bands that are its own.
-    pub fn presence(&self, ambience: &State, event: &Profile) -> f32 {
+    /// How much of an event's mean power is there over the other noise, counting only the bands that are its own.
+    pub fn presence(&self, others: &Bands, event: &Profile) -> f32 {
         vectorised!({
             let mut matched = [0.0; BANDS];
             for (band, matched) in matched.iter_mut().enumerate() {
-                let excess = exp(self.log_noise[band]) - AMBIENCE_MARGIN * ambience.bands()[band];
+                let excess = exp(self.log_noise[band]) - AMBIENCE_MARGIN * others[band];
                 *matched = excess.max(0.0).min(EVENT_LEVELS[EVENT_LEVELS.len() - 1] * event.power[band]);
             }
             sum(&matched) / sum(&event.power)
@@ -103,32 +108,31 @@ impl Evidence {
 }
 
 impl Proposal {
-    /// The ambience alone.
-    pub fn ambience(ambience: &State) -> Self {
-        Self::event(ambience, &ambience.profile(), 0.0)
+    /// An ambience alone.
+    pub fn ambience(ambience: &Profile) -> Self {
+        Self { power: ambience.power, variance: ambience.variance, ..Self::default() }.with(ambience, 0.0)
     }
 
-    /// An event at `level` times its mean power, over the ambience.
-    pub fn event(ambience: &State, event: &Profile, level: f32) -> Self {
+    /// With an event on top, at `level` times its mean power.
+    pub fn with(&self, event: &Profile, level: f32) -> Self {
         let chance: &Bands = &CHANCE_VARIANCE;
         vectorised!({
-            let zeros = [0.0; BANDS];
-            let mut proposal = Self { power: zeros, log_mean: zeros, variance: zeros, event_share: zeros };
+            let mut proposal = *self;
             for (band, chance) in chance.iter().enumerate() {
                 let excess = level * event.power[band];
-                let power = ambience.bands()[band] + excess;
+                let power = self.power[band] + excess;
                 let share = excess / power;
                 proposal.power[band] = power;
                 proposal.log_mean[band] = ln(power) - chance / 2.0;
-                proposal.variance[band] = (1.0 - share) * ambience.variance[band] + share * event.variance[band];
+                proposal.variance[band] = (1.0 - share) * self.variance[band] + share * event.variance[band];
                 proposal.event_share[band] = share;
             }
             proposal
         })
     }
 
-    /// An event at each of [`EVENT_LEVELS`].
-    pub fn levels(ambience: &State, event: &Profile) -> [Self; EVENT_LEVELS.len()] {
-        EVENT_LEVELS.map(|level| Self::event(ambience, event, level))
+    /// With an event at each of [`EVENT_LEVELS`].
+    pub fn with_levels(&self, event: &Profile) -> [Self; EVENT_LEVELS.len()] {
+        EVENT_LEVELS.map(|level| self.with(event, level))
     }
 }

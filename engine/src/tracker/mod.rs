@@ -1,48 +1,52 @@
 //! Bai's adaptive hidden Markov model of the noise, which every engine shares. No enhancer or mix changes the room.
 //!
-//! One state is the ambience. Each other is an event: a spectrum on top of the ambience, at one of a few levels.
+//! One state is the ambience. Each other is an event: a spectrum on top of the ambience and of any other events, at one
+//! of a few levels.
 
 mod adapt;
 mod belief;
 mod birth;
 mod chooser;
+mod cut;
 mod dropout;
 mod evidence;
 mod hum;
 pub mod learn;
 mod lifecycle;
+mod place;
 mod recent;
 mod report;
 mod slots;
 mod vacancy;
 
+use std::array::from_fn;
 use std::sync::LazyLock;
 
 use self::adapt::{TRANSITION_MEMORY, Update};
 use self::belief::Belief;
 use self::birth::Trial;
 pub use self::chooser::RoomChooser;
+use self::cut::CutFinder;
 use self::dropout::Dropout;
 pub use self::hum::{Hum, HumTracker};
 use self::learn::{Lesson, Veto};
 use self::lifecycle::Lifecycle;
+use self::place::Place;
 use self::recent::{Fit, Recent};
-pub use self::report::{NoiseEstimate, Nominee, SpeechReport};
+pub use self::report::{AMBIENCE_BIAS, NoiseEstimate, Nominee, SpeechReport};
 pub use self::slots::Slots;
 use crate::dsp::{BINS, COMBS, Heard, SPEECH, Spectrum, decay, dot, frames, ramp, smaller, sum, vectorised, voicing};
 #[cfg(feature = "lab")]
 use crate::experiment::{EXPERIMENT, Stage};
 use crate::room::{Room, State};
 
-/// An event that is less likely than this adds nothing to the estimate.
-const LEAST_POSTERIOR: f32 = 1e-6;
 /// A locked ambience is a mean of few frames, so the noise may be this many times it.
 const LOCKED_MARGIN: f32 = 2.0;
 /// The voicings between which a frame comes to be surely a vowel, and how that fades.
 const SURELY_VOICED: (f32, f32) = (0.6, 1.0);
 const VOICED_DECAY: f32 = decay(0.32);
-/// The speech level leaves out frames that are further than this under it, -15 dB.
-const PAUSE_RATIO: f32 = 0.03;
+/// The speech level leaves out frames that are further than this under it, -20 dB.
+const PAUSE_RATIO: f32 = 0.01;
 const SPEECH_MEMORY_S: f32 = 2.4;
 
 /// The controls that bear on what is learned. Besides, Keep pins its state: see [`Slots::begin_frame`].
@@ -63,6 +67,8 @@ pub struct Tracker {
     belief: Belief,
     recent: Recent,
     lifecycle: Lifecycle,
+    cuts: CutFinder,
+    place: Place,
 }
 
 impl Tracker {
@@ -73,7 +79,7 @@ impl Tracker {
         let noise = NoiseEstimate::new(live_bins, &State::ambience());
         let (veto, recent) = (Veto::new(noise.live_bands), Recent::new());
         let ((dropout, lifecycle), belief) = (Default::default(), Belief::new(&Room::default()));
-        Self { noise, veto, dropout, belief, recent, lifecycle }
+        Self { noise, veto, dropout, belief, recent, lifecycle, cuts: CutFinder::default(), place: Place::default() }
     }
 
     /// Forgets the audio, and starts again from the room.
@@ -87,6 +93,7 @@ impl Tracker {
     pub fn sync_with_room(&mut self, room: &Room) {
         (self.noise.ambience, self.belief) = (*room.ambience(), Belief::new(room));
         self.veto.reset();
+        (self.cuts, self.place) = Default::default();
         self.forget_recent_frames();
     }
 
@@ -147,7 +154,7 @@ impl Tracker {
         let (likeliest, step) = self.belief.advance(&slots.room, &mut self.noise, frame);
         #[cfg(feature = "lab")]
         EXPERIMENT.get().inspect(|run| run(Stage::Mask { power, slot: likeliest.slot, mask: &mut frame.mask }));
-        let fit = Fit::new(frame, likeliest, step, self.lifecycle.is_newborn(likeliest.slot));
+        let fit = Fit::new(frame, likeliest, step, self.lifecycle.newborn_slot() == Some(likeliest.slot));
         let update = Update { frame, fit: &fit, memory_frames };
         if !learning.learn {
             update.adapt_ambience(power, ceiling.as_ref(), &mut self.noise);
@@ -158,6 +165,9 @@ impl Tracker {
         self.recent.set_newest_fit(fit);
         self.noise.z = self.recent.z();
         self.expect_events(&slots.room);
+        if !learning.learn && !is_locked {
+            self.follow_cut(learns, slots);
+        }
         if learns {
             slots.room.transitions.count(&step.transitions(&step.posterior), TRANSITION_MEMORY * memory_frames);
             self.lifecycle.count_frame(likeliest.slot, &mut self.noise, slots);
@@ -165,6 +175,9 @@ impl Tracker {
         }
         if learning.keeps_ambience && !learning.freeze && !is_locked {
             slots.room.ambience_mut().learn_from(&self.noise.ambience);
+            if learns {
+                self.place.follow(slots.room.ambience_mut());
+            }
         }
     }
 
@@ -180,37 +193,59 @@ impl Tracker {
 
     fn follow_speech_level(&mut self, power: &Spectrum, speech: &Spectrum) {
         let ((speech, total), level) = (vectorised!((dot(power, speech), sum(power))), &mut self.noise.speech_level);
-        if self.noise.voicing > SURELY_VOICED.0 && speech > (total - speech).max(PAUSE_RATIO * level.mean) {
+        // Only a vowel may raise it, or a blast that passes for speech would.
+        let may_count = self.noise.voicing > SURELY_VOICED.0 || speech < level.mean;
+        if may_count && speech > (total - speech).max(PAUSE_RATIO * level.mean) {
             level.follow(speech, 1.0, SPEECH_MEMORY_S);
         }
     }
 
     /// Sets `noise.events` to the posterior mean of the events' power.
     fn expect_events(&mut self, room: &Room) {
-        let NoiseEstimate { events, posterior, levels, .. } = &mut self.noise;
-        events.fill(0.0);
-        for (slot, event) in room.events().filter(|(slot, _)| posterior[*slot] > LEAST_POSTERIOR) {
-            let weight = posterior[slot] * levels[slot];
-            vectorised!(events.iter_mut().zip(event.spectrum()).for_each(|(sum, power)| *sum += weight * power));
+        let (levels, NoiseEstimate { events, lasting_events, lasting, .. }) =
+            (self.noise.expected_levels(), &mut self.noise);
+        lasting_events.fill(0.0);
+        room.add_events(&from_fn(|slot| if lasting[slot] { levels[slot] } else { 0.0 }), lasting_events);
+        *events = *lasting_events;
+        room.add_events(&from_fn(|slot| if lasting[slot] { 0.0 } else { levels[slot] }), events);
+    }
+
+    /// Moves the ambience at once to a steady change of scene, before any event can take it for its own.
+    fn follow_cut(&mut self, learns: bool, slots: &mut Slots) {
+        let doubted = self.lifecycle.doubted_slot().filter(|_| learns);
+        if !self.cuts.follow(&self.recent, &slots.room, doubted, &mut self.noise) {
+            return;
         }
+        self.lifecycle.note_cut(doubted, slots);
+        self.belief.follow_slots(&slots.room);
+        self.recent.clear();
+        self.place = Place::default();
     }
 
     /// Bai, figure 3.5.
     fn consider_birth(&mut self, nominee: Option<&Nominee>, slots: &mut Slots) {
+        // A taught sound has its state already, however badly that fits.
+        let has_cause = (nominee.is_some() || self.noise.z > self.noise.novelty) && !self.veto.heard_lately();
         if self.lifecycle.is_resting() {
             return;
+        } else if !has_cause {
+            return self.lifecycle.report_refusal(slots);
         }
-        let trial = Trial { room: &slots.room, noise: &self.noise, recent: &self.recent };
-        // A taught sound has its state already, however badly that fits.
-        let tentative = if self.veto.heard_lately() { None } else { trial.tentative_state(nominee) };
-        let Some((tentative, gain_nats)) = tentative else { return self.lifecycle.report_refusal(slots) };
+        let trial =
+            Trial { room: &slots.room, noise: &self.noise, recent: &self.recent, over: self.noise.background() };
+        let (tentative, gain_nats) = trial.tentative_state(nominee);
         self.lifecycle.refused = !trial.is_worthy(&tentative, gain_nats.map(|nats| nats - slots.price_nats()));
-        if !self.lifecycle.refused {
-            let remembered = trial.remembered_match(&tentative);
-            if let Some(slot) = self.lifecycle.give_birth(&tentative, remembered, slots) {
-                self.belief.welcome(slot, &slots.room);
-                self.recent.clear();
-            }
+        let is_doubted = self.noise.may_be_new_scene(&tentative);
+        if self.lifecycle.refused || (is_doubted && nominee.is_none() && self.lifecycle.waits_for_cut()) {
+            return;
+        }
+        let slot = match trial.sound_that_goes_on(&tentative, &self.lifecycle) {
+            Some(slot) => self.lifecycle.extend(slot, &tentative, slots),
+            None => self.lifecycle.give_birth(&tentative, trial.remembered_match(&tentative), is_doubted, slots),
+        };
+        if let Some(slot) = slot {
+            self.belief.welcome(slot, &slots.room);
+            self.recent.clear();
         }
     }
 }

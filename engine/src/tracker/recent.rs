@@ -84,6 +84,10 @@ impl Recent {
         self.frames[self.newest].1 = fit;
     }
 
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
     pub fn clear(&mut self) {
         self.length = 0;
     }

@@ -6,9 +6,15 @@ use crate::dsp::{BANDS, BINS, Bands, Floor, Level, MEL, Spectrum, larger, smalle
 use crate::room::{AMBIENCE, Room, SLOTS, State};
 
 /// The ratios to the floor within which the ambience is believed.
-const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.3, 2.5);
+const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.15, 2.5);
 /// The ambience learns least from its loudest frames, which leaves it this many times too low.
-const AMBIENCE_BIAS: f32 = 1.25;
+pub const AMBIENCE_BIAS: f32 = 1.25;
+/// An event that is less likely than this adds nothing to the estimate.
+const LEAST_POSTERIOR: f32 = 1e-6;
+/// A new scene outdoes the ambience in this many bands. It is under 6 dB over that, or else 10 dB under the speech.
+const SCENE_BANDS: usize = BANDS * 3 / 8;
+const SCENE_OVER_AMBIENCE: f32 = 4.0;
+const SCENE_UNDER_SPEECH: f32 = 0.1;
 
 /// What the tracker knows of one channel's noise. Others only read it.
 pub struct NoiseEstimate {
@@ -20,17 +26,21 @@ pub struct NoiseEstimate {
     pub ambience: State,
     /// The expected power of the events in the last frame.
     pub events: Spectrum,
-    /// Per slot: the probability that its state is the one sounding, and its expected power as a ratio to its mean.
+    /// The part of that which has gone on for a second or more, and the slots that it comes from.
+    pub lasting_events: Spectrum,
+    pub lasting: [bool; SLOTS],
+    /// Per event: the probability that it is sounding, and its expected power as a ratio to its mean. The ambience's
+    /// probability is that of sounding alone.
     pub posterior: [f32; SLOTS],
     pub levels: [f32; SLOTS],
-    /// How much of the likeliest event's mean power was there. Zero for the ambience.
-    pub presence: f32,
+    /// Per event that is likely sounding, how much of its mean power was there.
+    pub presences: [f32; SLOTS],
     /// How badly the states fit the last half second: Bai (4.20).
     pub z: f32,
     /// From 0 to 1: how voiced the present frame is, and how lately one surely was.
     pub voicing: f32,
     pub lately_voiced: f32,
-    /// The mean power of voiced speech. Zero until there has been some.
+    /// The mean power of speech. Zero until there has been a vowel.
     pub speech_level: Level,
     /// The evidence that a new sound needs.
     pub novelty: f32,
@@ -47,9 +57,11 @@ impl NoiseEstimate {
             floor: Floor::new(),
             ambience: *ambience,
             events: [0.0; BINS],
+            lasting_events: [0.0; BINS],
+            lasting: [false; SLOTS],
             posterior,
             levels,
-            presence: 0.0,
+            presences: [0.0; SLOTS],
             z: 0.0,
             voicing: 0.0,
             lately_voiced: 0.0,
@@ -66,6 +78,36 @@ impl NoiseEstimate {
         vectorised!(
             from_fn(|bin| AMBIENCE_BIAS * smaller(larger(ambience[bin], least * floor[bin]), most * floor[bin]))
         )
+    }
+
+    /// Per event, its expected power as a ratio to its mean.
+    pub fn expected_levels(&self) -> [f32; SLOTS] {
+        from_fn(
+            |slot| if self.posterior[slot] > LEAST_POSTERIOR { self.posterior[slot] * self.levels[slot] } else { 0.0 },
+        )
+    }
+
+    /// The ambience with the lasting events: what a new sound is heard over.
+    pub fn background(&self) -> State {
+        let mut background = self.ambience;
+        if self.lasting.contains(&true) {
+            background.reshape(|bins| bins.iter_mut().zip(&self.lasting_events).for_each(|(sum, add)| *sum += add));
+        }
+        background
+    }
+
+    /// Whether a sound of this power is so loud, against the ambience and against the speech, that it is no new scene.
+    pub fn is_too_loud_for_a_scene(&self, power: f32) -> bool {
+        power > (SCENE_OVER_AMBIENCE * self.ambience.power()).max(SCENE_UNDER_SPEECH * self.speech_level.mean)
+    }
+
+    pub fn is_widely_outdone_by(&self, sound: &State) -> bool {
+        sound.bands().iter().zip(self.ambience.bands()).filter(|(new, old)| new > old).count() >= SCENE_BANDS
+    }
+
+    /// Whether a sound may be a cut or a fade to another scene.
+    pub fn may_be_new_scene(&self, sound: &State) -> bool {
+        self.is_widely_outdone_by(sound) && !self.is_too_loud_for_a_scene(sound.power())
     }
 
     /// Writes one slot's share of the noise, per bin.

@@ -2,7 +2,7 @@
 
 use super::vacancy;
 use crate::dsp::frames;
-use crate::room::{Edit, EditError, Room, RoomChange, SLOTS, State, StateId};
+use crate::room::{Edit, EditError, HumLines, Room, RoomChange, SLOTS, State, StateId};
 
 /// A Keep that is up as a room is loaded was meant for the last room's sound, and has this long to come down.
 const HANDOVER_FRAMES: u8 = frames(0.5) as u8;
@@ -11,8 +11,10 @@ const LEAST_AMBIENCE_S: f32 = 0.25;
 /// In one frame a lesson may free and fill every slot. Besides, each tracker may settle a state and replace another.
 const LESSON_CHANGES: usize = 2 * SLOTS;
 const TRACKER_CHANGES: usize = 3;
-/// A state is described anew as each of its first few stays ends. After that its name holds still.
-const NAMING_ONSETS: u32 = 6;
+/// A new state is named once it has been quiet for the first of these, or else is as old as the second.
+const NAMING_FRAMES: (u32, u32) = (frames(0.8) as u32, frames(2.0) as u32);
+/// The room forgets its hum after this long without.
+const HUMLESS_FRAMES: u32 = frames(1.0) as u32;
 
 pub struct Slots {
     pub(super) room: Box<Room>,
@@ -25,6 +27,7 @@ pub struct Slots {
     sounded: [bool; SLOTS],
     /// Whether the room has learned from any frame since it was loaded.
     has_learned: bool,
+    humless_frames: u32,
     /// Slots whose Keep is up, and those of them that lost their state meanwhile.
     keep_raised: [bool; SLOTS],
     reserved: [bool; SLOTS],
@@ -37,8 +40,19 @@ impl Slots {
         let (mut room, keep_raised, reserved, handover_frames): (Box<Room>, _, _, _) = Default::default();
         room.retune(bin_hz);
         let changes = Vec::with_capacity(LESSON_CHANGES + trackers * TRACKER_CHANGES);
-        let (sounding, sounded, has_learned) = Default::default();
-        Self { room, changes, usable: SLOTS, sounding, sounded, has_learned, keep_raised, reserved, handover_frames }
+        let (sounding, sounded, has_learned, humless_frames) = Default::default();
+        Self {
+            room,
+            changes,
+            usable: SLOTS,
+            sounding,
+            sounded,
+            has_learned,
+            humless_frames,
+            keep_raised,
+            reserved,
+            handover_frames,
+        }
     }
 
     pub fn room(&self) -> &Room {
@@ -49,11 +63,18 @@ impl Slots {
         let bin_hz = self.room.bin_hz();
         self.room.as_mut().clone_from(room);
         self.room.retune(bin_hz);
-        self.has_learned = false;
+        (self.has_learned, self.humless_frames) = (false, 0);
         self.handover_frames = self.keep_raised.map(|raised| if raised { HANDOVER_FRAMES } else { 0 });
     }
 
-    pub fn forget_probe(&mut self) {
+    pub fn name_new_sounds(&mut self) {
+        self.room.name_new_sounds();
+    }
+
+    /// For when the audio stops or jumps.
+    pub fn reset(&mut self) {
+        self.name_new_sounds();
+        self.sounded = [false; SLOTS];
         let ambience = self.room.ambience();
         if self.has_learned && ambience.heard_s() < LEAST_AMBIENCE_S && !ambience.is_locked() && !ambience.is_taught() {
             self.room.unlearn_ambience();
@@ -74,12 +95,16 @@ impl Slots {
     }
 
     /// Counts the frame towards each state's time, once however many channels heard it.
-    pub fn end_frame(&mut self) {
+    pub fn end_frame(&mut self, hum: Option<HumLines>) {
         let sounding = std::mem::take(&mut self.sounding);
         if !sounding.contains(&true) {
             return;
         }
         self.has_learned = true;
+        self.humless_frames = if hum.is_some() { 0 } else { self.humless_frames.saturating_add(1) };
+        if !self.room.ambience().locked && (hum.is_some() || self.humless_frames > HUMLESS_FRAMES) {
+            self.room.hum = hum;
+        }
         for (slot, sounded) in std::mem::replace(&mut self.sounded, sounding).into_iter().enumerate() {
             let Some(state) = self.room.state_mut(slot) else { continue };
             if sounding[slot] {
@@ -87,9 +112,10 @@ impl Slots {
                 (state.heard_frames, state.idle_frames) = (state.heard_frames.saturating_add(1), 0);
             } else {
                 state.idle_frames = state.idle_frames.saturating_add(1);
-                if sounded && state.onsets <= NAMING_ONSETS && !state.locked {
-                    self.room.describe(slot);
-                }
+            }
+            state.unnamed_frames = state.unnamed_frames.map(|frames| frames + 1);
+            if state.unnamed_frames.is_some_and(|age| state.idle_frames >= NAMING_FRAMES.0 || age >= NAMING_FRAMES.1) {
+                self.room.describe(slot);
             }
         }
     }

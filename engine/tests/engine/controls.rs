@@ -8,7 +8,7 @@ use crate::support::*;
 /// Sets a control to the next of some positions that are far apart.
 type Jump = fn(&mut Settings, usize);
 
-const JUMPS: [(&str, Jump); 14] = [
+const JUMPS: [(&str, Jump); 17] = [
     ("Bypass", |it, turn| it.bypass = turn % 2 == 1),
     ("Listen", |it, turn| it.listen = turn % 2 == 1),
     ("Solo", |it, turn| it.solo = [None, Some(0), Some(1), Some(99)][turn % 4]),
@@ -23,6 +23,9 @@ const JUMPS: [(&str, Jump); 14] = [
     ("Keep Hum", |it, turn| it.keep_hum = turn % 2 == 1),
     ("Keep 1", |it, turn| it.keep[0] = (turn % 2) as f32),
     ("Keep 2", |it, turn| it.keep[1] = (turn % 2) as f32),
+    ("Keep Effects", |it, turn| it.keep_effects = (turn % 2) as f32),
+    ("Room Tone", |it, turn| it.room_tone_dbfs = [None, Some(-30.0), Some(-90.0)][turn % 3]),
+    ("Curve", |it, turn| it.curve_db = [[-24.0; 6], [24.0; 6]][turn % 2]),
 ];
 /// A prime, so that the jumps fall on ever different places in a frame.
 const JUMP_INTERVAL_SAMPLES: usize = 2_753;

@@ -91,8 +91,9 @@ fn states_are_named_for_what_they_sound_like() {
         (tones(&[1_200.0], 1.0, -24.0), "tone 1.2 kHz"),
         (tones(&[50.0], 1.0, -14.0), "hum 50 Hz"),
         (tones(&[120.0], 1.0, -18.0), "hum 60 Hz"),
-        (white_noise(4, 1.0, -24.0), "hiss"),
-        (knock, "impacts"),
+        (white_noise(4, 1.0, -24.0), "burst 5.5 kHz"),
+        (white_noise(4, 2.5, -24.0), "hiss 5.5 kHz"),
+        (knock, "click 5.5 kHz"),
     ] {
         let mut denoiser = mono();
         run(&mut denoiser, &with(talk_then_pause(18.0), &sound, &RINGS_S), &Settings::default());

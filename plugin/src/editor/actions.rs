@@ -7,6 +7,7 @@ use nice_plug::prelude::{Param, ParamSetter};
 
 use super::files::DialogKind;
 use super::widgets::gesture;
+use crate::params::PERCENT;
 use crate::shared::Shared;
 use crate::undo::Checkpoint;
 
@@ -23,6 +24,8 @@ pub enum Action {
     ChooseFrom(PathBuf),
     FinishChoosing,
     StopChoosing,
+    /// Loads the chosen room that was offered, although it replaces pinned states.
+    AcceptOffer,
 }
 
 /// Changes the room, and keeps the Keep amounts and the undo stack in step with it.
@@ -38,34 +41,45 @@ impl RoomActions<'_> {
         let after = self.shared.room();
         let emptied = |slot| edit == Edit::ForgetAll || before.state(slot).is_some() && after.state(slot).is_none();
         let keep = self.release_slots(emptied);
-        self.shared.undo.lock().push(Checkpoint { deed: describe(edit, &before), room: before, keep });
+        self.remember(describe(edit, &before), before, keep);
+        if edit == Edit::ForgetAll {
+            *self.shared.room_name.lock() = None;
+        }
         self.mark_project_changed();
         Ok(())
     }
 
+    /// Each Keep goes to where it was when the room was saved.
     pub fn load(&self, room: &Room, name: &str) {
-        let (before, keep) = (self.shared.room(), self.release_slots(|_| true));
+        let keep = std::array::from_fn(|slot| self.set_keep(slot, room.keep()[slot] * PERCENT));
+        self.remember(format!("loading “{name}”"), self.shared.room(), keep);
         self.shared.rooms.lock().load(room);
-        self.shared.undo.lock().push(Checkpoint { deed: format!("loading {name}"), room: before, keep });
+        *self.shared.room_name.lock() = Some(name.into());
         self.mark_project_changed();
     }
 
     pub fn begin_lesson(&self) {
-        let checkpoint = Checkpoint { deed: "the last lesson".into(), room: self.shared.room(), keep: [None; SLOTS] };
-        self.shared.undo.lock().push(checkpoint);
+        self.remember("the last lesson".into(), self.shared.room(), [None; SLOTS]);
         self.shared.reclaim_learn();
     }
 
     pub fn undo(&self) {
-        let Some(Checkpoint { room, keep, .. }) = self.shared.undo.lock().pop() else { return };
+        let Some(Checkpoint { room, room_name, keep, .. }) = self.shared.undo.lock().pop() else { return };
         let now = self.shared.room();
         let id_in = |room: &Room, slot| room.state(slot).map(|state| state.id());
         self.release_slots(|slot| keep[slot].is_none() && id_in(&now, slot) != id_in(&room, slot));
         self.shared.rooms.lock().load(&room);
-        for (slot, keep) in self.shared.params.slots.iter().zip(keep) {
-            keep.inspect(|&keep| gesture::set(&self.setter, &slot.keep, keep));
+        *self.shared.room_name.lock() = room_name;
+        for (slot, keep) in keep.into_iter().enumerate() {
+            keep.and_then(|keep| self.set_keep(slot, keep));
         }
         self.mark_project_changed();
+    }
+
+    fn remember(&self, deed: String, room: Box<Room>, keep: [Option<f32>; SLOTS]) {
+        let room_name = self.shared.room_name.lock().clone();
+        self.shared.undo.lock().push(Checkpoint { deed, room, room_name, keep });
+        *self.shared.refused.lock() = None;
     }
 
     fn mark_project_changed(&self) {
@@ -75,14 +89,15 @@ impl RoomActions<'_> {
 
     /// Clears Keep in the event slots that have lost their sounds, lest it land on the next. Gives what it cleared.
     fn release_slots(&self, lost: impl Fn(usize) -> bool) -> [Option<f32>; SLOTS] {
-        std::array::from_fn(|slot| {
-            let keep = &self.shared.params.slots[slot].keep;
-            let was = keep.unmodulated_plain_value();
-            (slot != AMBIENCE && lost(slot) && was > 0.0).then(|| {
-                gesture::set(&self.setter, keep, 0.0);
-                was
-            })
-        })
+        std::array::from_fn(|slot| (slot != AMBIENCE && lost(slot)).then(|| self.set_keep(slot, 0.0)).flatten())
+    }
+
+    /// Gives what it was, if that is a change.
+    fn set_keep(&self, slot: usize, percent: f32) -> Option<f32> {
+        let keep = &self.shared.params.slots[slot].keep;
+        Some(keep.unmodulated_plain_value())
+            .filter(|&was| was != percent)
+            .inspect(|_| gesture::set(&self.setter, keep, percent))
     }
 }
 

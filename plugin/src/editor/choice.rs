@@ -23,7 +23,7 @@ impl Choice {
         ensure!(!paths.is_empty(), "there are no .room files in {}", files::name_of(folder));
         ensure!(paths.len() <= MOST_ROOMS, "{} holds more than {MOST_ROOMS} rooms", files::name_of(folder));
         let rooms =
-            paths.iter().map(|path| Ok((files::name_of(path), files::read(path).context(files::name_of(path))?)));
+            paths.iter().map(|path| Ok((files::room_name_of(path), files::read(path).context(files::name_of(path))?)));
         Ok(Self { rooms: rooms.collect::<Result<_>>()?, chooser: RoomChooser::default() })
     }
 
@@ -38,7 +38,7 @@ impl Choice {
     /// The room, with its file's name.
     pub fn likeliest(&self) -> Result<(&str, &Room)> {
         let index = self.chooser.likeliest(self.rooms.iter().map(|(_, room)| &**room));
-        let (name, room) = &self.rooms[index.context("none of those rooms has learned anything")?];
+        let (name, room) = &self.rooms[index.context("none of those rooms fits what is playing")?];
         Ok((name, room))
     }
 }

@@ -56,7 +56,7 @@ impl Dialog {
         let DialogKind::Save = self.kind else { return };
         std::thread::spawn(move || {
             if let Some(file) = pollster::block_on(self.answer) {
-                let notice = save(file.into(), &shared.room());
+                let notice = save(file.into(), &shared);
                 *shared.notice.lock() = Some(notice);
             }
         });
@@ -67,15 +67,24 @@ pub fn name_of(path: &Path) -> String {
     format!("“{}”", path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
 }
 
+/// What a room goes by in the editor.
+pub fn room_name_of(path: &Path) -> String {
+    let name = if is_room(path) { path.file_stem() } else { path.file_name() };
+    name.unwrap_or_default().to_string_lossy().into()
+}
+
 pub fn read(path: &Path) -> anyhow::Result<Box<Room>> {
     Ok(Room::read(File::open(path)?)?)
 }
 
-pub fn save(path: PathBuf, room: &Room) -> Notice {
+pub fn save(path: PathBuf, shared: &Shared) -> Notice {
     let path = with_extension(path);
     let name = name_of(&path);
-    match write(&path, room) {
-        Ok(()) => Notice::Done(format!("Saved {name}.")),
+    match write(&path, &shared.room_with_keep()) {
+        Ok(()) => {
+            *shared.room_name.lock() = Some(room_name_of(&path));
+            Notice::Done(format!("Saved {name}."))
+        }
         Err(error) => Notice::Warning(format!("{name} was not saved: {error}.")),
     }
 }

@@ -51,12 +51,23 @@ pub struct View {
     panels: Panels,
     dialog: Option<Dialog>,
     choice: Option<Choice>,
+    /// A chosen room, with its name, that waits for the user's word.
+    offer: Option<(String, Box<Room>)>,
 }
 
 impl View {
     pub fn new(shared: Arc<Shared>, host: GuiContext) -> Self {
         let live = Live::new(shared.clone());
-        Self { shared, host, live, room: Box::default(), panels: Panels::default(), dialog: None, choice: None }
+        Self {
+            shared,
+            host,
+            live,
+            room: Box::default(),
+            panels: Panels::default(),
+            dialog: None,
+            choice: None,
+            offer: None,
+        }
     }
 
     /// Gives a context the editor's fonts and style. Call it before the first frame.
@@ -115,16 +126,31 @@ impl View {
             Action::Browse(kind) => _ = self.dialog.get_or_insert_with(|| Dialog::open(kind)),
             Action::Load(path) => {
                 let name = files::name_of(&path);
-                rooms.load(&*files::read(&path).with_context(|| format!("{name} was not loaded"))?, &name);
+                rooms.load(
+                    &*files::read(&path).with_context(|| format!("{name} was not loaded"))?,
+                    &files::room_name_of(&path),
+                );
                 self.tell(Notice::Done(format!("Loaded {name}.")));
             }
-            Action::Save(path) => self.tell(files::save(path, &self.shared.room())),
+            Action::Save(path) => self.tell(files::save(path, &self.shared)),
             Action::ChooseFrom(folder) => self.choice = Some(Choice::among(&folder).context(NONE_CHOSEN)?),
             Action::FinishChoosing => {
                 let choice = self.choice.take().context(NONE_CHOSEN)?;
                 let (name, room) = choice.likeliest().context(NONE_CHOSEN)?;
-                rooms.load(room, name);
-                self.tell(Notice::Done(format!("This sounds most like {name}, which is now loaded.")));
+                if self.shared.room().states().any(|(_, state)| state.is_pinned()) {
+                    self.tell(Notice::Offer(format!(
+                        "This sounds like “{name}”. Loading it replaces your pinned states."
+                    )));
+                    self.offer = Some((name.into(), Box::new(room.clone())));
+                } else {
+                    rooms.load(room, name);
+                    self.tell(Notice::Done(format!("This sounds like “{name}”, which is now loaded.")));
+                }
+            }
+            Action::AcceptOffer => {
+                let (name, room) = self.offer.take().context(NONE_CHOSEN)?;
+                rooms.load(&room, &name);
+                self.tell(Notice::Done(format!("Loaded “{name}”.")));
             }
             Action::StopChoosing => self.choice = None,
         }
@@ -139,6 +165,7 @@ impl View {
 impl Drop for View {
     fn drop(&mut self) {
         self.shared.leave_editor();
+        self.shared.notice.lock().take_if(|notice| matches!(notice, Notice::Offer(_)));
         if let Some(dialog) = self.dialog.take() {
             dialog.outlive_editor(self.shared.clone());
         }

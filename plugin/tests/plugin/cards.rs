@@ -24,6 +24,25 @@ fn a_state_is_renamed_by_keys_or_by_mouse() {
 }
 
 #[test]
+fn a_card_is_auditioned_over_silence_but_never_into_a_bounce() {
+    let (mut rig, silence) = (Rig::with_room(&ROOM), vec![0.0; 2 * sound::RATE_HZ as usize]);
+    rig.click("State 2 audition");
+    let heard = sound::play(&mut rig.plugin, silence.clone());
+    let crossings = heard[..sound::RATE_HZ as usize].windows(2).filter(|two| two[0] < 0.0 && two[1] >= 0.0).count();
+    assert!((1_400..1_900).contains(&crossings) && heard.last() == Some(&0.0), "{crossings}");
+    rig.click("State 2 audition");
+    rig.plugin.rest();
+    assert!(sound::play(&mut rig.plugin, silence.clone()) == silence);
+}
+
+#[test]
+fn a_card_says_when_it_was_last_heard() {
+    let mut rig = Rig::new();
+    rig.play(&[sound::beep(2_000.0), sound::hiss(4.5)].concat());
+    assert!(rig.reading("State 2 activity").contains("5 s ago"), "{}", rig.reading("State 2 activity"));
+}
+
+#[test]
 fn every_edit_is_undone_in_turn() {
     let mut rig = Rig::with_room(&ROOM);
     let mut rooms = vec![rig.room()];

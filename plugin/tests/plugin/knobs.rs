@@ -13,6 +13,23 @@ fn untouched_parameters_are_the_engines_defaults() {
 }
 
 #[test]
+fn a_point_of_the_curve_is_dragged_down_for_more_reduction() {
+    let mut rig = Rig::new();
+    rig.drag("Curve 4 kHz", vec2(0.0, 20.0));
+    assert!(matches!(rig.shared.settings().curve_db, [0.0, 0.0, 0.0, 0.0, 6.0..18.0, 0.0]));
+}
+
+#[test]
+fn the_floor_is_shown_before_and_after_room_tone() {
+    let mut rig = Rig::new();
+    rig.type_into("Room Tone value", "60", Key::Enter);
+    rig.play(&crate::rig::sound::hiss(4.0));
+    assert_eq!(rig.reading("Floor"), "Floor −48 to −60");
+    rig.type_into("Room Tone value", "off", Key::Enter);
+    assert_eq!(rig.shared.settings().room_tone_dbfs, None);
+}
+
+#[test]
 fn a_drag_on_any_knob_is_one_gesture() {
     let mut rig = Rig::with_room(&ROOM);
     let shared = rig.shared.clone();
@@ -22,6 +39,9 @@ fn a_drag_on_any_knob_is_one_gesture() {
         ("Novelty", &params.novelty),
         ("Adaptation", &params.adaptation),
         ("Speech Guard", &params.speech_guard),
+        ("De-reverb", &params.dereverb),
+        ("Keep Effects", &params.keep_effects),
+        ("Room Tone", &params.room_tone),
         ("Keep 1", &params.slots[0].keep),
         ("Keep 3", &params.slots[2].keep),
     ] {

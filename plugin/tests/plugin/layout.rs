@@ -22,16 +22,14 @@ fn every_control_has_a_name_of_its_own_and_a_place_of_its_own() {
         let rig = busy(size);
         let controls = rig.editor.query_all_by(|node| matches!(node.role(), Role::Button | Role::Slider));
         let controls: Vec<_> = controls.map(|node| (node.accesskit_node().label().unwrap(), node.rect())).collect();
-        // The header, the rail, the threshold, and six on each card.
-        assert_eq!(controls.len(), 5 + 18 + 1 + 6 * 8);
+        // The header, the rail, the tracking knobs, the threshold, the curve, and seven on each card.
+        assert_eq!(controls.len(), 5 + 20 + 4 + 1 + 6 + 7 * 8);
         for (index, (name, rect)) in controls.iter().enumerate() {
             assert!(Rect::from_min_size(Default::default(), size).contains_rect(*rect), "{name} at {size}");
             assert!(rect.size().min_elem() >= 12.0, "{name} at {size}");
             for (other_name, other) in &controls[..index] {
                 assert_ne!(name, other_name);
-                // The large knob's value sits in the gap at the foot of its dial.
-                let shares_a_dial = *name == "Reduction value" && *other_name == "Reduction";
-                assert!(shares_a_dial || !rect.shrink(0.5).intersects(*other), "{name} and {other_name} at {size}");
+                assert!(!rect.shrink(0.5).intersects(*other), "{name} and {other_name} at {size}");
             }
         }
     }

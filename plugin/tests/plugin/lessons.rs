@@ -1,6 +1,7 @@
 //! The Learn button.
 
-use hushmark_engine::RoomChange;
+use hushmark_engine::{Room, RoomChange};
+use nice_plug::prelude::Params;
 
 use crate::rig::host::Told::{Begin, End, Value};
 use crate::rig::{Rig, sound};
@@ -22,6 +23,20 @@ fn held_it_teaches_until_it_is_let_go_and_undo_takes_the_lesson_back() {
 
     rig.click("Undo");
     assert!(rig.room() == before);
+}
+
+#[test]
+fn a_save_has_the_lesson_although_no_audio_has_run_since() {
+    let mut rig = Rig::new();
+    rig.play(&sound::hiss(2.0));
+    rig.click("Learn");
+    rig.play(&sound::beep(2_000.0)[sound::RATE_HZ as usize..]);
+    rig.click("Learn");
+    let saved = Room::from_json(&rig.shared.serialize_fields()["room"]).unwrap();
+    let taught =
+        |room: &Room| room.states().filter(|(_, state)| state.is_taught()).map(|(slot, _)| slot).collect::<Vec<_>>();
+    rig.play(&sound::hiss(0.1));
+    assert!(!taught(&saved).is_empty() && taught(&saved) == taught(&rig.room()));
 }
 
 #[test]

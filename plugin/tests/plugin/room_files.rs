@@ -66,5 +66,42 @@ fn the_room_that_is_playing_is_chosen_from_a_folder() {
     assert_eq!(rig.reading("Status"), "Choosing a room");
     rig.play(&sound::hiss(4.0));
     assert_eq!(rig.room().states().count(), ROOM.states().count());
-    assert!(matches!(&*rig.shared.notice.lock(), Some(Notice::Done(text)) if text.contains("office.ROOM")));
+    assert!(matches!(&*rig.shared.notice.lock(), Some(Notice::Done(text)) if text.contains("office")));
+    assert_eq!(rig.reading("Room"), "Room: office");
+}
+
+#[test]
+fn a_room_file_brings_its_keep_amounts_and_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut approved = Rig::with_room(&ROOM);
+    automate(&approved.shared.params.slots[2].keep, 70.0);
+    perform(&mut approved, Action::Save(folder.path().join("kitchen.room")));
+    let mut rig = Rig::new();
+    perform(&mut rig, Action::Load(folder.path().join("kitchen.room")));
+    assert_eq!(
+        (rig.shared.settings().keep, rig.reading("Room")),
+        (approved.shared.settings().keep, "Room: kitchen".into())
+    );
+    rig.click("Undo");
+    assert!(rig.shared.settings().keep == [0.0; 8] && rig.shared.room_name.lock().is_none());
+}
+
+#[test]
+fn choosing_asks_before_it_replaces_pinned_states_and_says_if_none_fits() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("office.room"), ROOM.to_json()).unwrap();
+    let mut rig = Rig::with_room(&sound::FULL_ROOM);
+    perform(&mut rig, Action::ChooseFrom(folder.path().into()));
+    rig.play(&sound::hiss(4.0));
+    rig.settle();
+    assert_eq!(rig.room().states().count(), 8);
+    rig.click("Load");
+    assert_eq!(rig.room().states().count(), ROOM.states().count());
+
+    let mut rig = Rig::new();
+    let mut rumble = sound::hiss(4.0);
+    (1..rumble.len()).for_each(|index| rumble[index] += 0.95 * rumble[index - 1]);
+    perform(&mut rig, Action::ChooseFrom(folder.path().into()));
+    rig.play(&rumble);
+    assert!(rig.warning().contains("none of those rooms fits"));
 }

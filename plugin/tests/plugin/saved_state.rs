@@ -25,7 +25,8 @@ fn the_parameter_ids_are_fixed() {
     assert_eq!(
         ids.join(" "),
         "reduction novelty adaptation speech_guard engine freeze learn listen bypass \
-         keep_1 keep_2 keep_3 keep_4 keep_5 keep_6 keep_7 keep_8 room_edited channels keep_hum"
+         keep_1 keep_2 keep_3 keep_4 keep_5 keep_6 keep_7 keep_8 room_edited channels keep_hum \
+         keep_effects room_tone curve_1 curve_2 curve_3 curve_4 curve_5 curve_6 dereverb"
     );
 }
 
@@ -127,8 +128,11 @@ fn stored_values_are_brought_into_range() {
     let params = stored.map(|(id, value)| (id.into(), value)).into();
     let mut state = PluginState { version: String::new(), params, fields: saved_fields() };
     Hushmark::filter_state(&mut state);
-    let wanted = r#"{"channels": String("auto"), "keep_2": F32(0.0), "keep_hum": Bool(false), "reduction": F32(48.0)}"#;
-    assert_eq!(format!("{:?}", state.params), wanted);
+    let values = ["reduction", "keep_2", "engine", "channels", "room_tone"].map(|id| state.params.get(id));
+    assert_eq!(
+        format!("{values:?}"),
+        r#"[Some(F32(48.0)), Some(F32(0.0)), None, Some(String("auto")), Some(F32(-100.0))]"#
+    );
 }
 
 #[test]

@@ -45,9 +45,41 @@ fn an_empty_cut_random_or_newer_state_changes_nothing() {
         for (index, (state, audio)) in states.iter().zip(noisy.chunks(noisy.len() / states.len())).enumerate() {
             // nice-plug answers success to any well-formed JSON, so a refusal shows only in what follows.
             let _ = track.load(state);
-            assert!(track.save() == undisturbed.save(), "{engine:?}, state {index}");
+            let [ours, theirs] =
+                [&mut track, &mut undisturbed].map(|track| saved::parse(&track.save())["params"].take());
+            assert_eq!(ours, theirs, "{engine:?}, state {index}");
             assert_same(&track.play(audio), &undisturbed.play(audio), (engine, index));
         }
+    }
+}
+
+#[test]
+fn a_refused_state_is_written_back_until_a_control_is_moved() {
+    let good = saved::altered(&after_a_call(Engine::default()).save(), |state| {
+        state["params"]["reduction"] = json!({ "f32": 3.0 })
+    });
+    let room = saved::room(&saved::parse(&good)).to_json();
+    let newer = saved::altered(&good, |state| state["fields"]["version"] = "2".into());
+    for refused in [newer, saved::with_room(&good, &room[..room.len() / 2])] {
+        let mut track = Track::default();
+        let _ = track.load(&refused);
+        track.activate(RATE_HZ, 1);
+        assert_cleans(&mut track, RATE_HZ);
+        let written = track.save();
+        let mut fields = saved::parse(&written)["fields"].take();
+        fields.as_object_mut().unwrap().remove("parameters");
+        assert_eq!(fields, saved::parse(&refused)["fields"]);
+
+        // A release that can read it finds its parameters too.
+        let mut later = Track::default();
+        later
+            .load(&saved::with_room(&saved::altered(&written, |state| state["fields"]["version"] = "1".into()), &room))
+            .unwrap();
+        assert!(saved::parse(&later.save()) == saved::parse(&good));
+
+        track.set("Reduction", "12");
+        assert_cleans(&mut track, RATE_HZ);
+        assert_eq!(saved::room(&saved::parse(&track.save())).states().count(), 1);
     }
 }
 

@@ -9,7 +9,7 @@ use realfft::num_complex::Complex32;
 
 use crate::dsp::{BINS, Spectrum, larger};
 
-pub const HARMONICS: usize = 128;
+pub const HARMONICS: usize = crate::room::HUM_HARMONICS;
 /// Successive measurements share a cycle, so their sum has this many times the power of independent ones.
 pub const WINDOW_OVERLAP: f32 = 1.33;
 const TINY_POWER: f32 = 1e-24;

@@ -8,6 +8,7 @@ use self::cycles::Cycles;
 use self::finder::Finder;
 use self::harmonics::Harmonics;
 use crate::dsp::{BINS, Spectrum, dot, power_to_dbfs, sum, vectorised};
+use crate::room::HumLines;
 
 const MAINS_HZ: [f32; 2] = [50.0, 60.0];
 /// A hum that has strayed this far from the mains was something else.
@@ -57,10 +58,21 @@ impl HumTracker {
         (self.pending, self.harmonics) = ((0.0, 0), None);
     }
 
+    pub fn power(&self) -> f32 {
+        self.harmonics.iter().flat_map(Harmonics::played).map(|amplitude| amplitude.norm_sqr() / 2.0).sum()
+    }
+
     pub fn hum(&self) -> Option<Hum> {
-        let harmonics = self.harmonics.as_ref()?;
-        let power = harmonics.played().map(|amplitude| amplitude.norm_sqr() / 2.0).sum();
-        (power > 0.0).then(|| Hum { frequency_hz: harmonics.frequency_hz as f32, level_dbfs: power_to_dbfs(power) })
+        let (frequency_hz, power) = (self.harmonics.as_ref()?.frequency_hz as f32, self.power());
+        (power > 0.0).then(|| Hum { frequency_hz, level_dbfs: power_to_dbfs(power) })
+    }
+
+    pub fn lines(&self) -> Option<HumLines> {
+        let (frequency_hz, mut played) = (self.hum()?.frequency_hz, self.harmonics.as_ref()?.played());
+        Some(HumLines {
+            frequency_hz,
+            powers: std::array::from_fn(|_| played.next().map_or(0.0, |it| it.norm_sqr() / 2.0)),
+        })
     }
 
     /// Writes the hum in the next samples. `speech` is its probability in each bin of the last frame.

@@ -3,10 +3,11 @@
 use std::array;
 
 use super::lesson::{Lesson, Sample};
+use super::notes::is_note;
 use super::sources::{Sound, Sources};
 use super::timbre::{TOP_SPEAKING_PITCH, is_talk, over_floor};
 use crate::dsp::{BINS, frames, overlap, sum};
-use crate::room::{AMBIENCE, Examples, Profile, RoomChange, State};
+use crate::room::{AMBIENCE, Examples, Profile, Room, RoomChange, State};
 use crate::tracker::slots::Slots;
 
 const LEAST_FRAMES: u64 = frames(0.13) as u64;
@@ -19,8 +20,18 @@ const VOICE_LIKE_SHARE: f32 = 0.2;
 /// At a speaking pitch, a sound no longer than this may be one word, and a veto on it would delete its vowels.
 const WORD_FRAMES: f32 = frames(0.75);
 
-/// The lesson was heard in the first `live_bins`.
-pub fn enrol(lesson: &mut Lesson, live_bins: usize, slots: &mut Slots) {
+impl Lesson {
+    /// The room as it would be if the lesson ended now. Allocates.
+    pub fn taught_to(&self, room: &Room) -> Box<Room> {
+        let mut slots = Slots::new(room.bin_hz(), 0);
+        slots.load(room);
+        enrol(&mut self.clone(), &mut slots);
+        slots.room
+    }
+}
+
+pub fn enrol(lesson: &mut Lesson, slots: &mut Slots) {
+    let live_bins = lesson.hmm.bins();
     if lesson.frames < LEAST_FRAMES {
         return slots.changes.push(RoomChange::LessonTooShort);
     }
@@ -58,7 +69,9 @@ fn state_of(sound: &Sound, sources: &Sources, live_bins: usize, bin_hz: f32) -> 
     }
 
     let samples = sources.samples(sound);
-    let voice_like = samples.clone().filter(|sample| sample.passed || sample.pitch.is_some());
+    // A speech model may pass a tone another time, although it did not in the lesson.
+    let is_tone = |sample: &Sample| is_note(&over_floor(&sample.power, &sources.base));
+    let voice_like = samples.clone().filter(|sample| sample.passed || sample.pitch.is_some() || is_tone(sample));
     let high = samples.clone().filter(|sample| sample.pitch > Some(TOP_SPEAKING_PITCH));
     let least = VOICE_LIKE_SHARE * samples.clone().count() as f32;
     if high.count() as f32 > least || (voice_like.count() as f32 > least && sound.frames > WORD_FRAMES) {

@@ -24,31 +24,32 @@ pub struct Sample {
     priority: f32,
 }
 
+/// What has been gathered while Learn is held. [`clone_from`](Clone::clone_from) suits the audio thread.
 pub struct Lesson {
-    pub hmm: NoiseHmm,
+    pub(crate) hmm: NoiseHmm,
     /// Drawn from the whole lesson, each frame with a chance in proportion to its amplitude. The surest first.
-    pub samples: Vec<Sample>,
+    pub(crate) samples: Vec<Sample>,
     /// Those that are not silence.
-    pub frames: u64,
+    pub(crate) frames: u64,
     /// A sound has followed a gap, so the lesson has no floor of its own.
-    pub has_gaps: bool,
+    pub(crate) has_gaps: bool,
     silent_frames: usize,
 }
 
 impl Lesson {
-    pub fn new(live_bins: usize) -> Self {
+    pub(crate) fn new(live_bins: usize) -> Self {
         let (hmm, samples) = (NoiseHmm::new(LESSON_STATES, live_bins, MEMORY_FRAMES), Vec::with_capacity(MOST_SAMPLES));
         Self { hmm, samples, frames: 0, has_gaps: false, silent_frames: 0 }
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.hmm.clear();
         self.samples.clear();
         (self.frames, self.has_gaps, self.silent_frames) = (0, false, 0);
     }
 
     /// `speech` is the speech model's probability for each bin.
-    pub fn hear(&mut self, power: &Spectrum, speech: &Spectrum) {
+    pub(crate) fn hear(&mut self, power: &Spectrum, speech: &Spectrum) {
         self.hmm.push(power);
         self.frames += 1;
         self.has_gaps |= std::mem::take(&mut self.silent_frames) == GAP_FRAMES;
@@ -69,10 +70,31 @@ impl Lesson {
     }
 
     /// Silence gets a state like any other floor, so that the sounds on either side of it stay apart.
-    pub fn hear_silence(&mut self) {
+    pub(crate) fn hear_silence(&mut self) {
         if self.frames > 0 && self.silent_frames < GAP_FRAMES {
             self.silent_frames += 1;
             self.hmm.push(&[0.0; BINS]);
         }
+    }
+}
+
+/// An empty one, with space for a copy of any other.
+impl Default for Lesson {
+    fn default() -> Self {
+        Self::new(BINS)
+    }
+}
+
+impl Clone for Lesson {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.hmm.copy_from(&source.hmm);
+        self.samples.clone_from(&source.samples);
+        (self.frames, self.has_gaps, self.silent_frames) = (source.frames, source.has_gaps, source.silent_frames);
     }
 }

@@ -5,6 +5,7 @@ mod enrol;
 mod envelope;
 pub mod hmm;
 mod lesson;
+mod notes;
 mod signature;
 mod sources;
 mod timbre;

@@ -2,9 +2,10 @@
 
 use super::detector::Detector;
 use super::envelope::Envelope;
+use super::notes::Notes;
 use super::signature::{Observation, Signature};
 use super::timbre::{COMBS, ENVELOPE_BANDS, FIRST_BIN, Timbre, over_floor};
-use crate::dsp::{Spectrum, sum, vectorised};
+use crate::dsp::{BINS, Spectrum, sum, vectorised};
 use crate::room::{EXAMPLE_BINS, Examples, Room, SLOTS, State};
 use crate::tracker::recent::RECENT_FRAMES;
 
@@ -24,6 +25,7 @@ struct TaughtSound {
     /// What the detector was made from.
     examples: Examples,
     detector: Detector,
+    notes: Option<Notes>,
     /// While it sounds: how far each bin of the last frame was this sound, from 0 to 1.
     shares: Option<Spectrum>,
 }
@@ -59,6 +61,7 @@ impl Veto {
                 *taught = wanted.filter(|_| !std::mem::replace(&mut made, true)).map(|&examples| TaughtSound {
                     examples,
                     detector: Detector::new(Signature::new(&examples, room.bin_hz())),
+                    notes: Notes::of(&examples, room.bin_hz()),
                     shares: None,
                 });
             }
@@ -71,7 +74,8 @@ impl Veto {
         if self.slots.iter().all(Option::is_none) {
             return;
         }
-        let timbre = Timbre::new(&over_floor(power, ambience.spectrum()));
+        let over = over_floor(power, ambience.spectrum());
+        let timbre = Timbre::new(&over);
         if timbre.power <= PAUSE_RATIO * sum(&ambience.spectrum()[FIRST_BIN..EXAMPLE_BINS]) {
             return self.pause();
         }
@@ -81,6 +85,11 @@ impl Veto {
         let frame = Observation { timbre, passed, bands: self.live_bands, speech_nats, murmur_nats };
         for taught in self.slots.iter_mut().flatten() {
             taught.shares = taught.detector.judge(&frame);
+            if let Some(purity) = taught.notes.as_ref().map(|notes| notes.purity(&over)).filter(|&purity| purity > 0.0)
+            {
+                let shares = &mut taught.shares.get_or_insert([0.0; BINS])[..EXAMPLE_BINS];
+                shares.iter_mut().for_each(|share| *share = share.max(purity));
+            }
             if let Some(shares) = &taught.shares {
                 vectorised!(speech.iter_mut().zip(shares).for_each(|(speech, share)| *speech *= 1.0 - share));
             }

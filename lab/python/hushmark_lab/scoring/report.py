@@ -32,16 +32,23 @@ def summary(name: str, values: list[float]) -> float:
     return max(values) if name.startswith("worst_") else min(values) if name.startswith("least_") else fmean(values)
 
 
-def score(system: System, items: Iterable[Item]) -> dict[str, Figures]:
-    """Per row, each figure's mean over the items; its maximum if it is named `worst_`, and minimum if `least_`."""
+def summarise(items: Iterable[tuple[str, Figures]]) -> dict[str, Figures]:
+    """Per row, each figure's mean over its items; its maximum if it is named `worst_`, and minimum if `least_`."""
     rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for item in items:
+    for row, figures in items:
+        for name, value in figures.items():
+            rows[row][name].append(value)
+    return {row: {name: summary(name, values) for name, values in figures.items()} for row, figures in rows.items()}
+
+
+def score(system: System, items: Iterable[Item]) -> dict[str, Figures]:
+    def judged(item: Item) -> tuple[str, Figures]:
         output = system(item.noisy.astype(np.float32))
         if output.shape != item.noisy.shape or not np.isfinite(output).all():
             raise InputError(f"{item.row}: the output must be finite, with the input's length and channels")
-        for name, value in item.judge(output).items():
-            rows[item.row][name].append(value)
-    return {row: {name: summary(name, values) for name, values in figures.items()} for row, figures in rows.items()}
+        return item.row, item.judge(output)
+
+    return summarise(map(judged, items))
 
 
 def line(row: str, figures: Figures) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,9 +12,10 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from hushmark_lab.audio import RATE, InputError, Samples
+from hushmark_lab.audio import RATE, Samples
 from hushmark_lab.scoring import sets
 from hushmark_lab.scoring.items import SPEECH_RMS, Figures, at_level, read_all, span
+from hushmark_lab.scoring.systems import run_program
 
 FRAME, FRAME_S = 768, 0.016
 LOUD_SHARE = 0.1  # of an occurrence's peak power: its first loud frame
@@ -36,10 +36,7 @@ def clean(program: list[str], noisy: Samples) -> Run:
         source, target, timeline = (Path(name, file) for file in ("in.wav", "out.wav", "timeline.csv"))
         soundfile.write(source, noisy, RATE, "FLOAT")
         words = [*program, str(source), "-o", str(target), "--one-pass", "--json", "--timeline", str(timeline)]
-        done = subprocess.run(words, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise InputError(f"{program[0]} failed: {done.stderr.strip() or done.stdout.strip()}")
-        states = json.loads(done.stdout)["files"][0]["microphones"][0]["states"]
+        states = json.loads(run_program(words))["files"][0]["microphones"][0]["states"]
         rows = csv.DictReader(timeline.read_text("utf-8-sig").splitlines())
         rows_s = [(float(row["start_s"]), float(row["end_s"])) for row in rows]
         return Run(soundfile.read(target, dtype="float32")[0], len(states) - 1, rows_s)

@@ -23,6 +23,14 @@ RNNOISE_DELAY, DEEPFILTERNET_DELAY = 960, 1440
 WEBRTC_RATE, WEBRTC_DELAY, WEBRTC_FRAME = 16_000, 96, 160
 
 
+def run_program(words: list[str]) -> str:
+    """What it prints."""
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise InputError(f"{words[0]} failed: {done.stderr.strip() or done.stdout.strip()}")
+    return done.stdout
+
+
 def command(template: str) -> System:
     """A program that reads the WAV file {in} and writes the WAV file {out}."""
     if "{in}" not in template or "{out}" not in template:
@@ -33,9 +41,9 @@ def command(template: str) -> System:
             source, target = f"{folder}/in.wav", f"{folder}/out.wav"
             soundfile.write(source, noisy, RATE, "FLOAT")
             words = [w.replace("{in}", source).replace("{out}", target) for w in shlex.split(template)]
-            done = subprocess.run(words, capture_output=True, text=True, check=False)
-            if done.returncode or not Path(target).exists():
-                raise InputError(f"{words[0]} gave no output: {done.stderr.strip()}")
+            run_program(words)
+            if not Path(target).exists():
+                raise InputError(f"{words[0]} gave no output")
             return soundfile.read(target, dtype="float32")[0]
 
     return run

@@ -10,6 +10,7 @@ pub const SPAN_S: f32 = 20.0;
 const SPAN_FRAMES: u64 = (SPAN_S / HOP_S) as u64;
 /// A card stays lit through dips in its posterior that are shorter than this.
 const GLOW_FRAMES: usize = 16;
+const REVERB_FRAMES: usize = (3.0 / HOP_S) as usize;
 
 #[derive(Default)]
 pub struct History {
@@ -33,6 +34,15 @@ impl History {
     /// How much audio has been heard since a frame. Time stands still while the host is stopped.
     pub fn age_s(&self, frame: u64) -> f32 {
         self.now().saturating_sub(frame) as f32 * HOP_S
+    }
+
+    /// How much of the last few seconds of speech was removed as reverberation.
+    pub fn reverb_db(&self) -> f32 {
+        let spoken = self.moments.iter().rev().take(REVERB_FRAMES);
+        let (removed, all) = spoken.fold((0.0, f32::EPSILON), |(removed, all), moment| {
+            (removed + moment.speech_share * moment.reverb_share, all + moment.speech_share)
+        });
+        10.0 * (1.0 - removed / all).log10()
     }
 
     /// From 0 to 1: how surely a slot's state is sounding now.

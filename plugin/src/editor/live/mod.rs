@@ -6,7 +6,7 @@ pub mod history;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use hushmark_engine::{BINS, RoomChange};
+use hushmark_engine::{BINS, FloorMeter, RoomChange};
 use nice_plug::util::gain_to_db;
 
 use self::curve::Curve;
@@ -18,6 +18,8 @@ use crate::shared::Shared;
 const INPUT_TIMEOUT_S: f64 = 0.5;
 /// The share of each frame in the curves on show, which makes their time constant about 0.1 s.
 const CURVE_SHARE: f32 = 0.15;
+/// The floors on show are of this much of the last pauses.
+const FLOOR_PAUSES_S: f32 = 1.3;
 const METER_FALL_DB_PER_S: f32 = 24.0;
 const METER_FALL_S: f64 = 3.0;
 const METER_HOLD_S: f64 = 1.5;
@@ -72,6 +74,7 @@ pub struct Live {
     pub history: History,
     /// `None` while there is no input.
     pub spectra: Option<Spectra>,
+    pub floor: FloorMeter,
     pub input: Meter,
     pub output: Meter,
     shared: Arc<Shared>,
@@ -84,6 +87,7 @@ impl Live {
         let live = Self {
             history: History::default(),
             spectra: None,
+            floor: FloorMeter::default(),
             input: Meter::SILENT,
             output: Meter::SILENT,
             shared,
@@ -109,11 +113,13 @@ impl Live {
         let feed = &self.shared.feed;
         let changes: Vec<_> = feed.changes.drain().collect();
         let moments = feed.moments.drain().inspect(|moment| {
+            self.floor.push(moment.pause);
             if !moment.silent {
                 self.sound_at_s = time_s;
             }
         });
         self.history.extend(moments, &changes);
+        self.floor.keep_last(FLOOR_PAUSES_S);
 
         for snapshot in feed.snapshots.drain() {
             hear(&snapshot);

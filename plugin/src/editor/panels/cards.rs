@@ -24,6 +24,8 @@ const NAME_SIZES: [f32; 3] = [12.0, 11.0, 10.0];
 const THUMBNAIL_RANGE_DB: f32 = 50.0;
 const KEEP: &str = "How much of this sound stays. At 0% it goes down with the room tone, and at 100% you hear it as \
     it was. Raising it pins the state to its slot.";
+const AUDITION: &str =
+    "Play a likeness of this sound, made from what has been learned of it. The host must be running audio.";
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     for (slot, rect) in rect.columns::<SLOTS>(6.0).into_iter().enumerate() {
@@ -87,6 +89,7 @@ impl Card<'_> {
         inside.cut_top(6.0);
         inside.cut_bottom(2.0);
         self.thumbnail(ui.painter(), inside, glow);
+        self.audition(ui, inside);
         if self.state.is_pinned() {
             let pin = Rect::from_center_size(pos2(inside.right() - 5.0, rect.bottom() - 52.0), vec2(12.0, 14.0));
             Icon::Pin.paint(ui.painter(), pin.center(), MUTED);
@@ -135,14 +138,29 @@ impl Card<'_> {
         }
     }
 
+    fn audition(&self, ui: &Ui, mut rect: Rect) {
+        let name = self.name_of("audition");
+        let button = Button::new(&name, AUDITION).label("").icon(Icon::Play);
+        if button.show(ui, rect.cut_right(20.0).cut_top(18.0)).clicked() {
+            self.scene.shared.audition(self.slot);
+        }
+    }
+
     fn figures(&self, ui: &Ui, rect: Rect, glow: f32) {
         let level = format!("{} dB", paint::decibels(self.state.level_dbfs()));
         let share = format!("{:.0} %", 100.0 * self.scene.room.share_of_time(self.slot));
-        let reading = format!("{level}, {share}, {}", if glow > 0.5 { "sounding" } else { "quiet" });
-        paint::describe(ui, rect, &self.name_of("activity"), &reading)
-            .on_hover_text("Its level in dBFS, and its share of all the time heard.");
+        let heard = match self.state.idle_s() {
+            _ if self.slot == AMBIENCE => "always".into(),
+            _ if glow > 0.5 => "now".into(),
+            idle_s @ ..99.0 => format!("{idle_s:.0} s ago"),
+            idle_s @ ..5_940.0 => format!("{:.0} min ago", idle_s / 60.0),
+            idle_s => format!("{:.0} h ago", idle_s / 3_600.0),
+        };
+        let reading = format!("{level}, {heard}, {}", if glow > 0.5 { "sounding" } else { "quiet" });
+        let help = format!("Its level in dBFS, and when it was last heard. It has sounded for {share} of the time.");
+        paint::describe(ui, rect, &self.name_of("activity"), &reading).on_hover_text(help);
         Text::caption(level).fit(ui.painter(), rect, Align::Min);
-        Text::caption(share).fit(ui.painter(), rect, Align::Max);
+        Text::caption(heard).fit(ui.painter(), rect, Align::Max);
     }
 
     fn buttons(&self, ui: &Ui, mut rect: Rect) {

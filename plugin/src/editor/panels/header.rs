@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, mut rect: Rect, scene: &Scene) {
         .icon(Icon::Power)
         .toggle(ui, next(86.0), &scene.setter, (&scene.shared.params.bypass, CAUTION));
     undo_button(ui, next(74.0), scene);
-    room_menu(ui, next(74.0), scene);
+    room_menu(ui, next(142.0), scene);
     preset_menu(ui, next(142.0), scene);
     status_line(ui, rect, &Status::of(scene));
 }
@@ -73,7 +73,7 @@ fn undo_button(ui: &mut Ui, rect: Rect, scene: &Scene) {
 fn preset_menu(ui: &Ui, rect: Rect, scene: &Scene) {
     let params = &scene.shared.params;
     let current = PRESETS.iter().find(|preset| preset.is_set(params)).map_or("Custom", |preset| preset.name);
-    Button::new("Preset", "Starting points for the four knobs.").label(current).menu(ui, rect, |ui| {
+    Button::new("Preset", "Starting points for the knobs.").label(current).menu(ui, rect, |ui| {
         for preset in &PRESETS {
             if ui.selectable_label(preset.name == current, preset.name).on_hover_text(preset.help).clicked() {
                 preset.apply(params, &scene.setter);
@@ -83,24 +83,29 @@ fn preset_menu(ui: &Ui, rect: Rect, scene: &Scene) {
 }
 
 fn room_menu(ui: &Ui, rect: Rect, scene: &Scene) {
-    Button::new("Room", "All the states together: save them, or bring others in.").menu(ui, rect, |ui| {
-        scene.menu_item(ui, "Load room…", Action::Browse(DialogKind::Load));
-        scene.menu_item(ui, "Save room…", Action::Browse(DialogKind::Save));
-        if scene.choosing {
-            scene.menu_item(ui, "Stop choosing", Action::StopChoosing);
-        } else {
-            scene.menu_item(ui, "Choose from folder…", Action::Browse(DialogKind::Choose));
-        }
-        ui.separator();
-        if !scene.room.remembered().is_empty() {
-            ui.menu_button("Forget a remembered sound", |ui| {
-                for state in scene.room.remembered() {
-                    scene.menu_item(ui, &state.name(), Action::Edit(Edit::Forget(state.id())));
-                }
-            });
-        }
-        scene.menu_item(ui, "Forget all", Action::Edit(Edit::ForgetAll));
-    });
+    let label = scene.shared.room_name.lock().as_ref().map_or("Room".into(), |name| format!("Room: {name}"));
+    Button::new("Room", "All the states together, with their Keep: save them, or bring others in.").label(&label).menu(
+        ui,
+        rect,
+        |ui| {
+            scene.menu_item(ui, "Load room…", Action::Browse(DialogKind::Load));
+            scene.menu_item(ui, "Save room…", Action::Browse(DialogKind::Save));
+            if scene.choosing {
+                scene.menu_item(ui, "Stop choosing", Action::StopChoosing);
+            } else {
+                scene.menu_item(ui, "Choose from folder…", Action::Browse(DialogKind::Choose));
+            }
+            ui.separator();
+            if !scene.room.remembered().is_empty() {
+                ui.menu_button("Forget a remembered sound", |ui| {
+                    for state in scene.room.remembered() {
+                        scene.menu_item(ui, &state.name(), Action::Edit(Edit::Forget(state.id())));
+                    }
+                });
+            }
+            scene.menu_item(ui, "Forget all", Action::Edit(Edit::ForgetAll));
+        },
+    );
 }
 
 fn zoom_menu(ui: &Ui, rect: Rect) {

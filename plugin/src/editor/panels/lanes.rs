@@ -1,4 +1,4 @@
-//! A lane for each slot, filled to the probability that its state was the one sounding.
+//! A lane for each slot, filled to the probability that its state was sounding.
 
 use egui::{Align2, Rect, Ui, pos2, remap};
 use hushmark_engine::{AMBIENCE, SLOTS};
@@ -27,8 +27,11 @@ pub fn show(ui: &Ui, mut area: Rect, scene: &Scene) {
         painter.rect_filled(lane, 2.0, WELL.lerp_to_gamma(colour, 0.06 * (weights[slot] - FREE_LANE_WEIGHT)));
         if weights[slot] == 1.0 {
             let name = format!("State {} lane", slot + 1);
-            paint::describe(ui, lane, &name, "")
-                .on_hover_text(format!("When state {} was the one sounding.", slot + 1));
+            paint::describe(ui, lane, &name, "").on_hover_text(format!(
+                "When state {} was sounding{}.",
+                slot + 1,
+                if slot == AMBIENCE { " alone" } else { "" }
+            ));
             let font = theme::strong((lane.height() + 2.0).min(11.0));
             painter.text(pos2(lane.left() - 5.0, lane.center().y), Align2::RIGHT_CENTER, slot + 1, font, colour);
         }

@@ -3,6 +3,7 @@
 mod banner;
 mod cards;
 mod controls;
+mod curve;
 mod header;
 mod lanes;
 mod learn;
@@ -51,8 +52,10 @@ impl Panels {
         meters::show(ui, top.cut_right(METERS_WIDTH), scene);
         top.cut_right(GAP);
         spectrum::show(ui, top, scene);
+        controls::show_tracking(ui, rest.cut_right(METERS_WIDTH), scene);
+        rest.cut_right(GAP);
         novelty::show(ui, rest, scene);
-        self.banner.show(ui, top, &mut scene.shared.notice.lock());
+        self.banner.show(ui, top, scene);
         resize_grip(ui, window);
     }
 }

@@ -45,7 +45,8 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     let plot = chart.show(ui, area, lines(scene));
     let painter = ui.painter_at(area);
     number_the_states(&painter, &plot.transform, scene);
-    if let Some(pointer) = plot.response.hover_pos() {
+    super::curve::show(ui, &plot.transform, scene);
+    if let Some(pointer) = plot.response.hover_pos().filter(|_| ui.dragged_id().is_none()) {
         read_out(ui, &plot.transform, pointer, scene);
     }
 }
@@ -70,6 +71,7 @@ fn lines(scene: &Scene) -> Vec<Line<'static>> {
 
 fn legend(painter: &Painter, mut row: Rect) {
     let reach = vec2(6.0, 0.0);
+    painter.circle_stroke(paint::legend_entry(painter, &mut row, "Reduction curve"), 4.0, (1.5, theme::CAUTION));
     let at = paint::legend_entry(painter, &mut row, "Noise now");
     painter.extend(Shape::dashed_line(&[at - reach, at + reach], Stroke::new(1.5, TEXT), DASH_POINTS + 0.5, 3.0));
     for (label, colour) in [("Output", ACCENT), ("Input", INPUT)] {

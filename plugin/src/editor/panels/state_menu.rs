@@ -13,6 +13,7 @@ const NAMES: [&str; 12] =
 pub fn show(ui: &mut Ui, scene: &Scene, state: &State) {
     let item = |ui: &mut Ui, label: &str, edit| scene.menu_item(ui, label, Action::Edit(edit));
     let id = state.id();
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     ui.menu_button("Rename", |ui| {
         NAMES.iter().for_each(|name| item(ui, name, Edit::rename(id, name)));
         ui.separator();

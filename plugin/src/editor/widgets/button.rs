@@ -72,7 +72,10 @@ impl<'a> Button<'a> {
         Icon::Chevron.paint(ui.painter(), rect.cut_right(24.0).center(), MUTED);
         rect.cut_left(10.0);
         Text::new(self.label, BODY, ink).fit(ui.painter(), rect, Align::Min);
-        Popup::menu(&response).gap(4.0).width(response.rect.width()).show(items);
+        Popup::menu(&response).gap(4.0).width(response.rect.width()).show(|ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            items(ui);
+        });
     }
 
     /// Senses the pointer and paints the ground. Gives the colour for what stands on it.

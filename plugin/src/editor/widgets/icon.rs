@@ -11,6 +11,7 @@ pub enum Icon {
     Lock,
     More,
     Pin,
+    Play,
     Power,
     Record,
     Undo,
@@ -53,6 +54,7 @@ impl Icon {
                 line(vec![at(-4.0, 1.0), at(4.0, 1.0)]),
                 line(vec![at(0.0, 1.0), at(0.0, 6.0)]),
             ],
+            Self::Play => vec![line(vec![at(-2.5, -4.0), at(4.0, 0.0), at(-2.5, 4.0), at(-2.5, -4.0)])],
             Self::Power => vec![line(arc(at(0.0, 0.5), 5.0, 38.0, 322.0)), line(vec![at(0.0, -6.0), at(0.0, 0.0)])],
             Self::Record => vec![dot(0.0, 4.5)],
             Self::Undo => vec![

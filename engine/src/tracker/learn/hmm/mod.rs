@@ -44,6 +44,17 @@ impl NoiseHmm {
         Self { model: model(), tentative: model(), window: Window::new(bins), started: false, z: 0.0 }
     }
 
+    /// Becomes the same as one with as many states and no more bins, without allocating.
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.model.copy_from(&source.model);
+        self.window.copy_from(&source.window);
+        (self.started, self.z) = (source.started, source.z);
+    }
+
+    pub(crate) fn bins(&self) -> usize {
+        self.model.bins
+    }
+
     /// Forgets everything.
     pub fn clear(&mut self) {
         self.window.clear();

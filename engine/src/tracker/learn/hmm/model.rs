@@ -129,6 +129,12 @@ impl Model {
         }
     }
 
+    pub fn copy_from(&mut self, source: &Self) {
+        self.states.copy_from_slice(&source.states);
+        (self.transitions, self.trellis, self.misfits) = (source.transitions, source.trellis, source.misfits);
+        (self.bins, self.memory_frames) = (source.bins, source.memory_frames);
+    }
+
     /// Forgets all, and starts each state on the frame that is farthest from the states before it.
     pub fn spread_over(&mut self, window: &Window) {
         self.trellis = Trellis::new(self.states.len());

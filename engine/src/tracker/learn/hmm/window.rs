@@ -19,6 +19,13 @@ impl Window {
         Self { ring: vec![0.0; LAG_FRAMES * bins].into(), log_sums: [0.0; LAG_FRAMES], bins, oldest: 0, length: 0 }
     }
 
+    pub fn copy_from(&mut self, source: &Self) {
+        let used = LAG_FRAMES * source.bins;
+        self.ring[..used].copy_from_slice(&source.ring[..used]);
+        (self.log_sums, self.bins, self.oldest, self.length) =
+            (source.log_sums, source.bins, source.oldest, source.length);
+    }
+
     pub fn clear(&mut self) {
         self.length = 0;
     }
