@@ -1,10 +1,11 @@
 //! Messages for the user. A reader that has gone away, such as `head`, must not stop the work, so a message that
-//! cannot be printed is dropped.
+//! cannot be printed is dropped. JSON is a result, and is not.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
+use anyhow::{Context, Result};
 use hushmark_engine::RoomChange;
 
 /// Where results are printed.
@@ -17,13 +18,27 @@ pub enum Channel {
 
 impl Channel {
     pub fn print(self, text: impl Display) {
+        let _ = self.try_print(text);
+    }
+
+    pub fn print_json(self, value: &impl serde::Serialize) -> Result<()> {
+        self.try_print(serde_json::to_string_pretty(value)?).context("cannot write the JSON")
+    }
+
+    fn try_print(self, text: impl Display) -> io::Result<()> {
         // Names come from files, and must not drive the terminal.
         let text = text.to_string().replace(|letter: char| letter.is_control() && letter != '\n', "\u{FFFD}");
-        let _ = match self {
+        match self {
             Self::Stdout => writeln!(io::stdout(), "{text}"),
             Self::Stderr => writeln!(io::stderr(), "{text}"),
-        };
+        }
     }
+}
+
+/// An error with its causes, and without the system's number for the last.
+pub fn explain(error: &anyhow::Error) -> String {
+    let text = format!("{error:#}");
+    text.rsplit_once(" (os error ").map_or(text.as_str(), |(words, _)| words).into()
 }
 
 pub fn error(message: impl Display) {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Parser;
 
-use crate::audio::{Container, Reader, Sink, Writer};
+use crate::audio::{Container, Intent, Reader, Sink, Writer};
 use crate::clean;
 use crate::console::Channel;
 use crate::output::{Existing, Force, Pending, cannot_write};
@@ -48,7 +48,8 @@ fn new_folder() -> PathBuf {
 fn write_clip(path: &Path, existing: Existing) -> Result<()> {
     let (mut clip, pending) = (Reader::from_stream(hushmark_assets::DEMO_CLIP)?, Pending::create(path, existing)?);
     let mut copy = || {
-        let mut writer = Writer::like(&clip, Sink::File(pending.file()?, Container::Wav))?;
+        let sink = Sink::File(pending.file()?, pending.temporary_path(), Container::Wav);
+        let mut writer = Writer::like(&clip, sink, &Intent::changing_all(clip.spec()))?;
         while let Some(block) = clip.read()? {
             writer.write(&block)?;
         }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use hushmark_engine::{Denoiser, Edit, Frame, Room, RoomChange, Settings, StateId};
 
-use crate::audio::{Reader, extension};
+use crate::audio::{Purpose, Reader, extension};
 use crate::clean::EngineChoice;
 use crate::console::{self, warning_about};
-use crate::output::{Force, Inputs, Pending, cannot_write};
+use crate::lesson::{Lesson, Outcome};
+use crate::output::{Force, Inputs, Pending, cannot_write, folder_of};
 use crate::room;
 
 #[derive(clap::Args)]
@@ -38,7 +39,8 @@ pub fn run(args: &Args) -> Result<()> {
     let pending = Pending::create(&args.output, args.force.existing())?;
     let settings = Settings { engine: args.engine.engine, ..Settings::default() };
     for input in &args.inputs {
-        let taught = teach(input, &mut room, settings).with_context(|| input.display().to_string())?;
+        let purpose = Purpose { keeps_picture: false, scratch_folder: folder_of(&args.output) };
+        let taught = teach(input, purpose, &mut room, settings).with_context(|| input.display().to_string())?;
         if let Some(name) = &args.name {
             taught.into_iter().try_for_each(|id| room.apply(Edit::rename(id, name)))?;
         }
@@ -50,26 +52,39 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Gives the states that the lesson taught.
-fn teach(input: &Path, room: &mut Room, settings: Settings) -> Result<Vec<StateId>> {
-    let mut reader = Reader::open(input)?;
-    let mut denoiser = Denoiser::new(reader.spec().rate_hz, reader.spec().channels)?;
-    denoiser.load_room(room);
-    let mut changes = Vec::new();
-    let mut note = |frame: &Frame| changes.extend_from_slice(frame.changes);
+fn teach(input: &Path, purpose: Purpose, room: &mut Room, settings: Settings) -> Result<Vec<StateId>> {
+    let mut reader = Reader::open(input, purpose)?;
+    let start = || {
+        let mut denoiser = Denoiser::new(reader.spec().rate_hz, reader.spec().channels)?;
+        denoiser.load_room(room);
+        anyhow::Ok(denoiser)
+    };
+    // A crowd cannot be a lesson, so a second denoiser only listens, as it would under dialogue.
+    let (mut pupil, mut listener) = (start()?, start()?);
+    let (mut lesson, mut outcome, mut changes) = (Lesson::starting_in(room), None, Vec::new());
+    let mut note = |frame: &Frame| {
+        outcome = outcome.or(lesson.hear(frame));
+        changes.extend_from_slice(frame.changes);
+    };
     while let Some(mut block) = reader.read()? {
-        denoiser.process_watched(&mut block, &Settings { learn: true, ..settings }, &mut note);
+        listener.process(&mut block.clone(), &settings);
+        pupil.process_watched(&mut block, &Settings { learn: true, ..settings }, &mut note);
     }
     // The lesson ends with the first frame after Learn is released.
-    let mut silence = vec![vec![0.0; denoiser.latency_samples()]; reader.spec().channels];
-    denoiser.process_watched(&mut silence, &Settings { freeze: true, ..settings }, &mut note);
-    room.clone_from(denoiser.room());
+    let mut silence = vec![vec![0.0; pupil.latency_samples()]; reader.spec().channels];
+    pupil.process_watched(&mut silence, &Settings { freeze: true, ..settings }, &mut note);
 
-    let refusal =
-        changes.iter().find(|change| matches!(change, RoomChange::LessonTooShort | RoomChange::LessonLikeVoice));
-    if let Some(cause) = refusal.and_then(warning_about) {
+    if let Some(Outcome::Refused(change)) = outcome
+        && let Some(cause) = warning_about(&change)
+    {
         bail!(cause);
     }
     reader.warnings().iter().for_each(|warning| console::warning(input, warning));
+    if outcome == Some(Outcome::Crowd) {
+        room.clone_from(listener.room());
+        return Ok(vec![room.ambience().id()]);
+    }
+    room.clone_from(pupil.room());
     changes.iter().filter_map(warning_about).for_each(|warning| console::warning(input, warning));
     Ok(changes
         .iter()

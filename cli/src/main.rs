@@ -5,8 +5,12 @@ mod clean;
 mod console;
 mod demo;
 mod learn;
+mod lesson;
 mod output;
+mod provenance;
 mod room;
+mod sweeper;
+mod unfinished;
 
 use std::process::ExitCode;
 
@@ -26,21 +30,29 @@ enum Command {
     Room(room::Args),
     /// Clean a built-in clip, and write before, after and a picture
     Demo(demo::Args),
+    #[command(name = sweeper::COMMAND, hide = true)]
+    Sweep,
 }
 
 fn main() -> ExitCode {
-    run(Command::parse()).unwrap_or_else(|error| {
-        console::error(format_args!("{error:#}"));
+    let result = run(Command::parse());
+    unfinished::lock().discard();
+    result.unwrap_or_else(|error| {
+        console::error(console::explain(&error));
         ExitCode::FAILURE
     })
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    output::discard_when_interrupted()?;
+    unfinished::discard_when_interrupted()?;
     match command {
         Command::Clean(args) => clean::run(&args),
         Command::Learn(args) => learn::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Room(args) => room::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Demo(args) => demo::run(&args),
+        Command::Sweep => {
+            sweeper::run();
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }

@@ -3,51 +3,13 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{self, Component, Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
-use std::{process, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use file_id::{FileId, get_file_id};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use tempfile::NamedTempFile;
 
 use crate::audio::is_standard_stream;
-
-/// Shells report a program that a signal ended as this plus the signal's number.
-const SIGNAL_STATUS: usize = 128;
-/// How often a signal is looked for. The workers cannot do it: they may be blocked on a pipe.
-const SIGNAL_POLL: Duration = Duration::from_millis(100);
-
-/// The exit status that a signal has asked for; 0 until one has.
-static INTERRUPTED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-/// The temporary names in use. Files are made and renamed under this lock, so an interrupt finds them all.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-/// After a signal this removes the files and ends the program instead, so that nothing more is made or renamed.
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    let paths = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let status @ 1.. = INTERRUPTED.load(Ordering::Relaxed) {
-        paths.iter().for_each(|path| drop(fs::remove_file(path)));
-        process::exit(status as i32);
-    }
-    paths
-}
-
-/// SIGHUP is left alone, so that `nohup` works.
-pub fn discard_when_interrupted() -> Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(signal, Arc::clone(&INTERRUPTED), SIGNAL_STATUS + signal as usize)?;
-    }
-    thread::spawn(|| {
-        loop {
-            thread::sleep(SIGNAL_POLL);
-            drop(unfinished());
-        }
-    });
-    Ok(())
-}
+use crate::{provenance, unfinished};
 
 /// What to do about a file that already has an output's name.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,24 +36,26 @@ pub struct Pending {
     temporary: NamedTempFile,
     path: PathBuf,
     existing: Existing,
+    is_among_recordings: bool,
 }
 
 impl Pending {
     pub fn create(path: &Path, existing: Existing) -> Result<Self> {
         let create = || {
             check_free(path, existing)?;
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            fs::create_dir_all(folder)?;
-            let mut paths = unfinished();
-            // Unlike the library's own files, which are private, these get the user's usual permissions.
-            let temporary = tempfile::Builder::new()
-                .prefix(".hushmark-")
-                .suffix(".part")
-                .make_in(folder, |it| File::create_new(it))?;
-            paths.push(temporary.path().into());
-            anyhow::Ok(Self { temporary, path: path.into(), existing })
+            let temporary = unfinished::lock().create_in(folder_of(path))?;
+            anyhow::Ok(Self { temporary, path: path.into(), existing, is_among_recordings: false })
         };
         create().with_context(|| cannot_write(path))
+    }
+
+    /// For an output inside a folder of inputs, which may replace only an earlier output.
+    pub fn guard_recordings(&mut self) {
+        self.is_among_recordings = true;
+    }
+
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.path()
     }
 
     pub fn path(&self) -> &Path {
@@ -112,14 +76,29 @@ impl Pending {
         let files: Vec<Self> = files.into_iter().collect();
         for file in &files {
             file.fill(|temporary| temporary.sync_all().map_err(Into::into).and(check_free(&file.path, file.existing)))?;
+            if file.is_among_recordings {
+                file.fill(|_| file.check_replaces_no_recording())?;
+                provenance::mark(file.temporary_path());
+            }
         }
-        let mut paths = unfinished();
+        let _no_interrupt = unfinished::lock();
         for Self { temporary, path, .. } in files {
-            paths.retain(|other| other != temporary.path());
             temporary.persist(&path).map_err(|failure| failure.error).with_context(|| cannot_write(&path))?;
         }
         Ok(())
     }
+
+    fn check_replaces_no_recording(&self) -> Result<()> {
+        let is_safe = !self.path.exists()
+            || provenance::is_marked(&self.path)
+            || provenance::have_same_bytes(&self.path, self.temporary_path())?;
+        ensure!(is_safe, "it lies in the input folder and may be a recording, and inputs are never replaced");
+        Ok(())
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 pub fn cannot_write(path: &Path) -> String {

@@ -46,8 +46,7 @@ pub fn run(args: &Args) -> Result<()> {
     match args {
         Args::List { room, json: true } => {
             let room = load(room)?;
-            Channel::Stdout.print(serde_json::to_string_pretty(&Row::all_of(&room).collect::<Vec<_>>())?);
-            Ok(())
+            Channel::Stdout.print_json(&Row::all_of(&room).collect::<Vec<_>>())
         }
         Args::List { room, json: false } => load(room).map(|room| print(&room)),
         Args::Rename { room, state, name } => edit(room, |room| Ok(Edit::rename(state.find(room)?, name))),

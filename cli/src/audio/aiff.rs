@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::chunks::{CHUNK_HEADER_BYTES, Form, Layout};
 use super::envelope::{Envelope, chunk};
+use super::kind::Foreign;
 use super::pcm::{Encoding, Endian, Packing};
 
 use super::source::Source;
@@ -41,7 +42,7 @@ pub fn read_format(source: &mut Source, layout: &Layout) -> Result<Format> {
         b"raw " => Encoding { packing: Packing::Unsigned, ..integer(8, Endian::Big)? },
         b"fl32" => Encoding::packed(Depth::Float32, Endian::Big),
         b"fl64" => Encoding::packed(Depth::Float64, Endian::Big),
-        _ => bail!("its audio is '{}', not integer or float PCM; convert it first", compression.escape_ascii()),
+        _ => bail!(Foreign(Some(format!("its audio is compressed as '{}'", compression.escape_ascii())))),
     };
     Ok(Format {
         spec: Spec { rate_hz, channels: field(0, 2) as usize, depth: encoding.depth, channel_mask: 0 },

@@ -1,9 +1,11 @@
-//! Every byte of a WAV or AIFF file that is not audio. It is written back around the new samples with only its
-//! sizes changed, so no chunk needs to be understood to be kept.
+//! Every byte of a WAV or AIFF file that is not audio. It is written back around the new samples, so no chunk
+//! needs to be understood to be kept.
+
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::chunks::{CHUNK_HEADER_BYTES, FORM_HEADER_BYTES, Form, NO_SIZE};
+use super::chunks::{CHUNK_HEADER_BYTES, FORM_HEADER_BYTES, Form, NO_SIZE, is_name};
 use super::pcm::{Encoding, Endian};
 
 const DS64_AT: usize = FORM_HEADER_BYTES as usize;
@@ -29,7 +31,81 @@ pub struct Envelope {
     pub has_metadata: bool,
 }
 
+/// Where a chunk lies in the head or in the tail.
+struct Place {
+    id: [u8; 4],
+    contents: Range<usize>,
+    /// With its header and its pad byte.
+    whole: Range<usize>,
+}
+
 impl Envelope {
+    pub fn contents_of(&self, id: &[u8; 4]) -> Option<&[u8]> {
+        [(&self.head, self.places_in_head()), (&self.tail, self.places_in_tail())]
+            .into_iter()
+            .find_map(|(bytes, places)| Some(&bytes[places.into_iter().find(|place| &place.id == id)?.contents]))
+    }
+
+    /// Gives each chunk the contents that `change` returns, or drops it for none.
+    pub fn rewrite(&mut self, change: impl Fn(&[u8; 4], &[u8]) -> Option<Vec<u8>>) {
+        let endian = self.form.endian();
+        // Gives by how much the chunk has grown.
+        let rewrite = |bytes: &mut Vec<u8>, place: &Place| {
+            let contents = change(&place.id, &bytes[place.contents.clone()]);
+            if contents.as_deref() == Some(&bytes[place.contents.clone()]) {
+                return 0;
+            }
+            let mut new = contents.map(|contents| chunk(&place.id, &contents, endian)).unwrap_or_default();
+            new.resize(new.len().next_multiple_of(2), 0);
+            let growth = new.len() as isize - place.whole.len() as isize;
+            bytes.splice(place.whole.clone(), new);
+            growth
+        };
+        for place in self.places_in_head().iter().rev() {
+            let growth = rewrite(&mut self.head, place);
+            let moved = |at: usize| if at >= place.whole.end { at.saturating_add_signed(growth) } else { at };
+            (self.audio_at, self.frame_count_at) = (moved(self.audio_at), self.frame_count_at.map(moved));
+        }
+        for place in self.places_in_tail().iter().rev() {
+            self.tail_form_bytes = self.tail_form_bytes.saturating_add_signed(rewrite(&mut self.tail, place) as i64);
+        }
+    }
+
+    /// Makes up with a filler chunk for those that were dropped.
+    pub fn fill_tail_to(&mut self, form_bytes: u64) {
+        if let Some(spare) = form_bytes.checked_sub(self.tail_form_bytes + CHUNK_HEADER_BYTES) {
+            self.tail.splice(..0, chunk(b"JUNK", &vec![0; spare as usize], self.form.endian()));
+        }
+    }
+
+    fn places_in_head(&self) -> Vec<Place> {
+        self.places(&self.head[..self.audio_at - CHUNK_HEADER_BYTES as usize], FORM_HEADER_BYTES as usize)
+    }
+
+    fn places_in_tail(&self) -> Vec<Place> {
+        self.places(&self.tail[..self.tail.len().min(self.tail_form_bytes as usize)], 0)
+    }
+
+    fn places(&self, bytes: &[u8], mut at: usize) -> Vec<Place> {
+        let mut places = Vec::new();
+        while let Some(&[a, b, c, d, ref size @ ..]) = bytes.get(at..).and_then(<[u8]>::first_chunk::<8>) {
+            let start = at + CHUNK_HEADER_BYTES as usize;
+            let contents = start..start.saturating_add(self.form.endian().read(size) as usize);
+            if contents.end > bytes.len() {
+                break;
+            }
+            // Some writers leave out the pad byte.
+            let next = bytes.get(contents.end..contents.end + 4);
+            let is_padded = contents.len() % 2 == 1
+                && contents.end < bytes.len()
+                && !next.is_some_and(|id| is_name(id) && id[0] != b' ');
+            let end = contents.end + usize::from(is_padded);
+            places.push(Place { id: [a, b, c, d], contents, whole: at..end });
+            at = end;
+        }
+        places
+    }
+
     /// Lets a WAV file that may pass 4 GB become RF64 without moving its audio.
     pub fn reserve_ds64(&mut self, frames: Option<u64>) {
         let may_overflow = frames.is_none_or(|frames| self.form_size(frames) >= NO_SIZE);

@@ -6,6 +6,7 @@ use std::io::{BufWriter, Cursor, Read, Seek, SeekFrom, Write};
 use anyhow::{Context, Result, ensure};
 use flac_codec::encode::{FlacSampleWriter, Options};
 
+use super::metadata::{without_stale_comments, without_stale_frames};
 use super::pcm::Endian;
 use super::quantise::Quantiser;
 use super::source::{Source, Stream, check_metadata_size};
@@ -14,10 +15,11 @@ use super::{Block, Spec};
 pub const MARKER: &[u8] = b"fLaC";
 const BLOCK_HEADER_BYTES: u64 = 4;
 /// The marker and the STREAMINFO block.
-const OPENING_BYTES: usize = 42;
+pub const OPENING_BYTES: usize = 42;
 const LAST_BLOCK: u8 = 0x80;
 const PADDING: u8 = 1;
 const SEEK_TABLE: u8 = 3;
+const COMMENTS: u8 = 4;
 const MAX_CHANNELS: usize = 8;
 const MASK_TAG: &str = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK";
 
@@ -52,7 +54,21 @@ impl Tags {
             check_metadata_size(at)?;
         }
         ensure!(!source.peek(at, 1)?.is_empty(), "it holds no audio");
-        Ok((tags, Box::new(Cursor::new(opening).chain(source.into_stream(at)?))))
+        let audio_bytes = source.end_before_tags()?.map_or(u64::MAX, |end| end.saturating_sub(at));
+        Ok((tags, Box::new(Cursor::new(opening).chain(source.into_stream(at)?.take(audio_bytes)))))
+    }
+
+    /// Without what is true only of the original audio.
+    pub fn restated(self) -> Self {
+        let (mut blocks, mut rest) = (Vec::new(), &self.blocks[..]);
+        while let Some(([kind, size @ ..], after)) = rest.split_first_chunk::<4>() {
+            let contents;
+            (contents, rest) = after.split_at(Endian::Big.read(size) as usize);
+            let restated = (*kind == COMMENTS).then(|| without_stale_comments(contents)).flatten();
+            let contents = restated.as_deref().unwrap_or(contents);
+            blocks.extend([&[*kind], &(contents.len() as u32).to_be_bytes()[1..], contents].concat());
+        }
+        Self { id3: without_stale_frames(&self.id3).unwrap_or(self.id3), blocks }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,11 +97,13 @@ impl Encoder {
         ensure!(spec.channels <= MAX_CHANNELS, "FLAC holds at most {MAX_CHANNELS} channels, not {}", spec.channels);
         file.seek(SeekFrom::Start((tags.id3.len() + tags.blocks.len()) as u64))?;
         let mut options = Options::default();
-        if tags.is_empty() && spec.channel_mask != 0 {
+        // Without the tag, FLAC calls more than two channels surround.
+        if tags.is_empty() && (spec.channel_mask != 0 || spec.channels > 2) {
             options = options.tag(MASK_TAG, format!("0x{:X}", spec.channel_mask));
         }
         let (output, channels) = (BufWriter::new(file.try_clone()?), spec.channels as u8);
-        let encoder = FlacSampleWriter::new(output, options, spec.rate_hz, spec.depth.bits(), channels, None)?;
+        let encoder =
+            FlacSampleWriter::new(output, options, spec.rate_hz, spec.depth.bits(), channels, None).map_err(explain)?;
         Ok(Self { encoder, file, tags, interleaved: Vec::new() })
     }
 
@@ -95,18 +113,25 @@ impl Encoder {
             let frames = self.interleaved.chunks_exact_mut(block.len());
             frames.zip(quantiser.round(samples)).for_each(|(frame, &integer)| frame[channel] = integer);
         }
-        Ok(self.encoder.write(&self.interleaved)?)
+        self.encoder.write(&self.interleaved).map_err(explain)
     }
 
     pub fn finish(mut self) -> Result<()> {
         match self.encoder.finalize() {
             Ok(()) | Err(flac_codec::Error::NoSamples) => {}
-            Err(error) => return Err(error.into()),
+            Err(error) => return Err(explain(error)),
         }
         let mut opening = [0; OPENING_BYTES];
         self.file.seek(SeekFrom::Start((self.tags.id3.len() + self.tags.blocks.len()) as u64))?;
         self.file.read_exact(&mut opening)?;
         self.file.rewind()?;
         Ok(self.file.write_all(&[&self.tags.id3[..], &opening, &self.tags.blocks].concat())?)
+    }
+}
+
+fn explain(error: flac_codec::Error) -> anyhow::Error {
+    match error {
+        flac_codec::Error::Io(error) => error.into(),
+        _ => anyhow::anyhow!("FLAC cannot hold audio of this rate, depth or length"),
     }
 }

@@ -3,21 +3,30 @@
 mod aiff;
 mod chunks;
 mod compressed;
+mod container;
 mod envelope;
+mod ffmpeg;
 mod flac;
-mod mp4;
+pub mod kind;
+mod metadata;
 mod pcm;
 mod quantise;
 mod reader;
 mod source;
+mod stack;
+pub mod timecode;
 mod uncompressed;
 mod wav;
+mod wide;
 mod writer;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+pub use container::Container;
+pub use ffmpeg::Purpose;
+pub use metadata::{Bond, Channel};
 pub use reader::Reader;
 pub use writer::{Sink, Writer};
 
@@ -63,35 +72,38 @@ impl Depth {
             Self::Float64 => 64,
         }
     }
-}
 
-/// The kinds of file that can be written.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Container {
-    Wav,
-    Aiff,
-    Flac,
-}
-
-impl Container {
-    pub fn named_by(path: &Path) -> Option<Self> {
-        match extension(path).as_str() {
-            "wav" | "wave" | "bwf" | "rf64" => Some(Self::Wav),
-            "aif" | "aiff" | "aifc" => Some(Self::Aiff),
-            "flac" => Some(Self::Flac),
-            _ => None,
-        }
+    fn is_wider_than_block(self) -> bool {
+        self != Self::Float32 && self.bits() > 24
     }
 }
 
-/// Whether the name is that of a file that can be read.
-pub fn is_audio(path: &Path) -> bool {
-    Container::named_by(path).is_some() || matches!(extension(path).as_str(), "mp3" | "ogg" | "oga" | "m4a")
+/// What is done to a channel on its way to an output.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Changed,
+    /// Left alone, though a lossy codec may have it.
+    Spared,
+    /// Meant to arrive bit for bit.
+    Copied,
 }
 
-/// Whether the name is that of a recording that cannot be read, and must not be passed by in silence.
-pub fn is_unreadable_audio(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "w64" | "caf" | "aac" | "opus" | "wma" | "wv" | "ape" | "au" | "sd2")
+/// What a writer must know before the first sample.
+pub struct Intent {
+    /// One for each channel.
+    pub fates: Vec<Fate>,
+    /// Whether a video's sound is to be AAC.
+    pub prefers_lossy: bool,
+}
+
+impl Intent {
+    pub fn changing_all(spec: Spec) -> Self {
+        Self { fates: vec![Fate::Changed; spec.channels], prefers_lossy: false }
+    }
+
+    fn changes_audio(&self) -> bool {
+        self.fates.contains(&Fate::Changed)
+    }
 }
 
 /// In lower case, since recorders write `.WAV`; empty if there is none.

@@ -6,6 +6,14 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use anyhow::{Result, ensure};
 
 use super::MAX_METADATA_BYTES;
+use super::pcm::Endian;
+
+const ID3_HEADER_BYTES: u64 = 10;
+const ID3_HAS_FOOTER: u8 = 0x10;
+const ID3V1_BYTES: u64 = 128;
+const ID3V1_EXTENSION_BYTES: u64 = 227;
+const APE_FOOTER_BYTES: u64 = 32;
+const APE_HAS_HEADER: u8 = 0x80;
 
 pub type Stream = Box<dyn Read + Send + Sync>;
 
@@ -64,9 +72,13 @@ impl Source {
         Ok(self.peek(at, N as u64)?.try_into().ok())
     }
 
-    /// Takes up to `count` bytes off the start. Offsets then count from after them.
-    pub fn take_prefix(&mut self, count: u64) -> Result<Vec<u8>> {
-        let prefix = self.peek(0, count)?;
+    /// Takes off the ID3v2 tags that some programs put before any kind of file. Offsets then count from after them.
+    pub fn take_id3(&mut self) -> Result<Vec<u8>> {
+        let mut end = 0;
+        while let Some([b'I', b'D', b'3', _, _, flags, size @ ..]) = self.array::<10>(end)? {
+            end += seven_bit_size(&size) + ID3_HEADER_BYTES * if flags & ID3_HAS_FOOTER == 0 { 1 } else { 2 };
+        }
+        let prefix = self.peek(0, end)?;
         match self {
             Self::File { origin, len, .. } => {
                 (*origin, *len) = (*origin + prefix.len() as u64, *len - prefix.len() as u64)
@@ -74,6 +86,29 @@ impl Source {
             Self::Pipe { seen, .. } => drop(seen.drain(..prefix.len())),
         }
         Ok(prefix)
+    }
+
+    /// Where a file ends without the ID3 and APE tags that some programs put after any kind of file.
+    pub fn end_before_tags(&mut self) -> Result<Option<u64>> {
+        let Some(mut end) = self.len() else { return Ok(None) };
+        loop {
+            let tail = self.peek(end.saturating_sub(ID3V1_EXTENSION_BYTES), ID3V1_EXTENSION_BYTES.min(end))?;
+            let marked = |bytes: u64, mark: &[u8]| {
+                Some(&tail[tail.len().checked_sub(bytes as usize)?..]).filter(|last| last.starts_with(mark))
+            };
+            let tag_bytes = if let Some(footer) = marked(APE_FOOTER_BYTES, b"APETAGEX") {
+                Endian::Little.read(&footer[12..16]) + APE_FOOTER_BYTES * u64::from(footer[23] & APE_HAS_HEADER != 0)
+            } else if let Some(footer) = marked(ID3_HEADER_BYTES, b"3DI\x04") {
+                seven_bit_size(&footer[6..]) + 2 * ID3_HEADER_BYTES
+            } else {
+                let tag = marked(ID3V1_BYTES, b"TAG").or(marked(ID3V1_EXTENSION_BYTES, b"TAG+"));
+                tag.map_or(0, |tag| tag.len() as u64)
+            };
+            if !(1..end).contains(&tag_bytes) {
+                return Ok(Some(end));
+            }
+            end -= tag_bytes;
+        }
     }
 
     /// Everything from offset `at`, which a pipe must have been peeked up to.
@@ -90,6 +125,10 @@ impl Source {
             }
         }
     }
+}
+
+fn seven_bit_size(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0, |size, &seven_bits| size << 7 | u64::from(seven_bits))
 }
 
 pub fn check_metadata_size(bytes: u64) -> Result<()> {

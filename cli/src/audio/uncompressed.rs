@@ -11,7 +11,7 @@ use super::source::{Source, Stream, check_metadata_size};
 use super::{Block, MAX_METADATA_BYTES, Spec, aiff, wav};
 
 /// Long enough to spread the cost of a system call, and short enough to stay in the cache.
-const BLOCK_FRAMES: u64 = 8192;
+pub const BLOCK_FRAMES: u64 = 8192;
 /// Samples with spare bits are inspected in stretches of this many, until one is not silent.
 const PROBE_SAMPLES: u64 = 1 << 16;
 const MAX_PROBES: u64 = 256;
@@ -39,7 +39,8 @@ pub struct Uncompressed {
     audio: Take<Stream>,
     /// For a pipe, the bytes between the last frame and the tail.
     pipe_gap: Option<u64>,
-    bytes: Vec<u8>,
+    /// The last block, as it stands in the file.
+    pub bytes: Vec<u8>,
 }
 
 impl Uncompressed {

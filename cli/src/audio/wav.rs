@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::chunks::{Form, Layout};
 use super::envelope::{Envelope, chunk};
+use super::kind::Foreign;
 use super::pcm::{Encoding, Endian, Packing};
 
 use super::source::Source;
@@ -37,7 +38,7 @@ pub fn read_format(source: &mut Source, layout: &Layout) -> Result<Format> {
         (FLOAT, 32) => Depth::Float32,
         (FLOAT, 64) => Depth::Float64,
         (PCM | FLOAT, _) => bail!("its samples have {word_bits} bits; up to 32, or 64 in floating point, can be read"),
-        _ => bail!("its audio is {}, not integer or float PCM; convert it first", codec_name(tag)),
+        _ => bail!(Foreign(Some(format!("its audio is {}", codec_name(tag))))),
     };
 
     // A frame may be wider than its samples need, and is sometimes misstated; the byte rate breaks the tie.

@@ -14,10 +14,10 @@ const PERCENT: RangeInclusive<f32> = 0.0..=100.0;
 
 #[derive(clap::Parser)]
 pub struct Args {
-    /// Audio files, folders of them, or - for WAV on the standard input
+    /// Audio or video files, folders of them, or - for WAV on the standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// A .wav, .aiff or .flac file, a folder, or - for WAV on the standard output
+    /// An audio or video file, a folder, or - for WAV on the standard output
     #[arg(short, long, value_name = "FILE|FOLDER")]
     pub output: PathBuf,
     #[command(flatten)]
@@ -28,6 +28,18 @@ pub struct Args {
     /// Whether channels share one gain
     #[arg(long, value_enum, value_name = "HOW", default_value_t)]
     pub channels: Channels,
+    /// Clean only these channels, by number or name, such as 1,boom. The rest are copied
+    #[arg(long, value_name = "TRACK,...", value_delimiter = ',', value_parser = track)]
+    pub tracks: Vec<TrackChoice>,
+    /// Clean only this stretch, such as 0:12..0:40. May be repeated
+    #[arg(long, value_name = "START..END", value_parser = stretch_s)]
+    pub only: Vec<Range<f64>>,
+    /// Leave this stretch as it is. May be repeated
+    #[arg(long, value_name = "START..END", value_parser = stretch_s)]
+    pub except: Vec<Range<f64>>,
+    /// Give MP4 and MOV their sound as AAC, which every player takes [default: lossless]
+    #[arg(long)]
+    pub lossy: bool,
     /// Threads to work with [default: one per core]
     #[arg(short, long, value_name = "COUNT")]
     pub jobs: Option<NonZeroUsize>,
@@ -45,7 +57,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Channels {
-    /// A pair is linked while it holds the same sounds. More channels are separate
+    /// A pair is linked while it holds the same sounds, and surround or ambisonics always. Others are separate
     #[default]
     Auto,
     /// One gain for all
@@ -116,6 +128,16 @@ impl Controls {
             ..Settings::default()
         }
     }
+
+    /// Whether the output is the input, so that its metadata stays true as it is.
+    pub fn changes_nothing(&self) -> bool {
+        self.bypass || (self.reduction == 0.0 && !self.writes_removed())
+    }
+
+    /// Whether the output is what is taken out, rather than what is left.
+    pub fn writes_removed(&self) -> bool {
+        self.listen || self.solo.is_some()
+    }
 }
 
 #[derive(clap::Args)]
@@ -147,6 +169,20 @@ pub struct Keep {
     pub state: StateChoice,
     /// From 0 to 1.
     pub amount: f32,
+}
+
+#[derive(Clone)]
+pub enum TrackChoice {
+    /// Counted from 1.
+    Number(NonZeroUsize),
+    Name(String),
+}
+
+fn track(text: &str) -> Result<TrackChoice, String> {
+    match text.trim() {
+        "" | "0" => Err("expected a number from 1, or a name".into()),
+        text => Ok(text.parse().map_or_else(|_| TrackChoice::Name(text.into()), TrackChoice::Number)),
+    }
 }
 
 fn engine(name: String) -> Engine {

@@ -1,9 +1,10 @@
 //! What one microphone's frames have shown.
 
-use hushmark_engine::{Frame, HOP_S, RoomChooser, Timeline};
+use hushmark_engine::{Frame, HOP_S, RoomChange, RoomChooser, Timeline};
 
 use super::history::History;
 use crate::console::warning_about;
+use crate::lesson::{Lesson, Outcome};
 
 #[derive(Default)]
 pub struct Findings {
@@ -12,6 +13,8 @@ pub struct Findings {
     pub history: Option<History>,
     /// Only while a room is being chosen.
     pub chooser: Option<RoomChooser>,
+    /// Only from the start of a lesson until its outcome.
+    pub lesson: Option<Lesson>,
     pub warnings: Vec<&'static str>,
     pub hum: Option<HumFound>,
     /// How long the channels were cleaned apart.
@@ -48,7 +51,18 @@ impl Findings {
         self.timeline.push(frame);
         self.history.iter_mut().for_each(|history| history.push(frame));
         self.chooser.iter_mut().for_each(|chooser| chooser.push(frame));
-        for warning in frame.changes.iter().filter_map(warning_about) {
+        let outcome = self.lesson.as_mut().and_then(|lesson| lesson.hear(frame));
+        self.lesson.take_if(|_| outcome.is_some());
+        let lesson = match outcome {
+            Some(Outcome::NothingNew) => {
+                Some("--learn taught nothing new: it held only the ambience, or sounds taught before")
+            }
+            Some(Outcome::Crowd) => Some("--learn taught nothing new: it held a crowd, which counts as ambience"),
+            _ => None,
+        };
+        let is_crowd =
+            |change: &&RoomChange| outcome == Some(Outcome::Crowd) && **change == RoomChange::LessonLikeVoice;
+        for warning in frame.changes.iter().filter(|change| !is_crowd(change)).filter_map(warning_about).chain(lesson) {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hushmark_engine::{Denoiser, Room, RoomChooser, Settings};
 
-use super::args::{Args, Channels};
+use super::args::Args;
 use super::findings::Findings;
 use super::mixer::Mixer;
-use crate::audio::Spec;
+use super::selection::{Group, Selection};
+use crate::lesson::Lesson;
 use crate::room::StoredRoom;
 
 pub struct Microphone {
-    pub channels: Range<usize>,
+    pub channels: Vec<usize>,
     pub mixer: Mixer,
     pub denoiser: Denoiser,
     pub findings: Findings,
@@ -26,25 +27,20 @@ pub struct Microphone {
 }
 
 impl Microphone {
-    pub fn all_in(spec: Spec, args: &Args) -> Result<Vec<Self>> {
-        let (width, linking) = match args.channels {
-            Channels::Auto if spec.channels == 2 => (2, hushmark_engine::Channels::Auto),
-            Channels::Linked => (spec.channels, hushmark_engine::Channels::Linked),
-            Channels::Auto | Channels::Separate => (1, hushmark_engine::Channels::Separate),
-        };
-        let samples = |time_s: f64| (time_s * f64::from(spec.rate_hz)).round() as u64;
-        let microphone = |first: usize| {
+    pub fn all_in(selection: &Selection, rate_hz: u32, args: &Args) -> Result<Vec<Self>> {
+        let samples = |time_s: f64| (time_s * f64::from(rate_hz)).round() as u64;
+        let microphone = |group: &Group| {
             Ok(Self {
-                channels: first..first + width,
-                mixer: Mixer::new(&args.controls, linking),
-                denoiser: Denoiser::new(spec.rate_hz, width)?,
+                channels: group.channels.clone(),
+                mixer: Mixer::new(&args.controls, group.linking),
+                denoiser: Denoiser::new(rate_hz, group.channels.len())?,
                 findings: Findings::default(),
                 room_file: None,
                 lessons: args.controls.learn.iter().map(|it| samples(it.start)..samples(it.end)).collect(),
                 position: 0,
             })
         };
-        (0..spec.channels).step_by(width).map(microphone).collect()
+        selection.groups.iter().map(microphone).collect()
     }
 
     pub fn room(&self) -> &Room {
@@ -76,6 +72,9 @@ impl Microphone {
             let to_edges = edges.filter(|&edge| edge > self.position).map(|edge| edge - self.position);
             let count = to_edges.fold((length - done) as u64, u64::min);
             let learn = self.lessons.iter().any(|lesson| lesson.contains(&self.position));
+            if learn && self.findings.lesson.is_none() {
+                self.findings.lesson = Some(Lesson::starting_in(self.denoiser.room()));
+            }
             let settings = Settings { learn, ..self.mixer.settings(self.denoiser.room()) };
             let mut part: Vec<_> = channels.iter_mut().map(|it| &mut it[done..][..count as usize]).collect();
             self.denoiser.process_watched(&mut part, &settings, |frame| self.findings.note(frame));

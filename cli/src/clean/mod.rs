@@ -1,6 +1,7 @@
 //! `hushmark clean`: runs a batch of jobs in parallel and reports on them.
 
 mod args;
+mod blend;
 mod findings;
 mod history;
 mod job;
@@ -10,6 +11,9 @@ mod outputs;
 mod plan;
 mod plot;
 mod report;
+mod search;
+mod selection;
+mod survey;
 mod timeline;
 
 use std::cmp::Reverse;
@@ -30,8 +34,8 @@ use crate::room;
 
 /// A file that fails is reported, and shows only in the exit status.
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let Plan { jobs, failures } = Plan::new(args)?;
     let rooms = args.controls.room.as_deref().map(room::load_all).transpose()?.unwrap_or_default();
+    let Plan { jobs, failures, skipped } = Plan::new(args, rooms.iter().map(|room| room.path.as_path()))?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.map_or(0, Into::into)).build()?;
     let progress = if args.quiet { ProgressBar::hidden() } else { progress_bar(args, &jobs)? };
     let context = Context { args, rooms: &rooms, threads: &threads, progress: &progress };
@@ -48,7 +52,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         report
     }));
     progress.finish_and_clear();
-    printer.batch(&reports)?;
+    printer.batch(&reports, &skipped)?;
 
     Ok(if reports.iter().any(|report| report.error.is_some()) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -1,16 +1,17 @@
 //! Decides which files are read and written, before any is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use walkdir::WalkDir;
 
 use super::args::Args;
-use crate::audio::{Container, extension, is_audio, is_hidden, is_standard_stream, is_unreadable_audio};
+use super::search::Search;
+use crate::audio::{Container, extension, is_standard_stream, kind};
 use crate::output::{Inputs, cannot_write, resolve};
+use crate::provenance;
 
 /// In the name of an extra output, this stands for the name of each cleaned file.
 const NAME_PLACEHOLDER: &str = "{name}";
@@ -23,6 +24,8 @@ pub struct Job {
     pub plot: Option<PathBuf>,
     pub timeline: Option<PathBuf>,
     pub room: Option<PathBuf>,
+    /// Its audio outputs that lie inside a folder of inputs.
+    pub among_recordings: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +54,7 @@ impl Job {
     }
 
     /// Whether the input can be read only once.
-    pub fn reads_pipe(&self) -> bool {
+    fn reads_pipe(&self) -> bool {
         is_standard_stream(&self.input) || self.input.metadata().is_ok_and(|it| !it.is_file())
     }
 }
@@ -61,67 +64,68 @@ pub struct Plan {
     pub jobs: Vec<Job>,
     /// What was found wrong in the folders. These fail without stopping the rest.
     pub failures: Vec<(PathBuf, anyhow::Error)>,
+    /// What else the folders hold: hidden files, earlier outputs, and whatever is no recording.
+    pub skipped: Vec<PathBuf>,
 }
 
 impl Plan {
-    pub fn new(args: &Args) -> Result<Self> {
-        let folders = args.inputs.iter().filter(|input| input.is_dir()).count();
-        let is_batch = folders > 0 || args.inputs.len() > 1;
-        let is_one_file = is_standard_stream(&args.output) || (is_audio(&args.output) && !is_folder(&args.output));
+    /// `rooms` are read too, and so may not be replaced.
+    pub fn new<'a>(args: &Args, rooms: impl Iterator<Item = &'a Path>) -> Result<Self> {
+        let folders: Vec<_> = args.inputs.iter().filter(|input| input.is_dir()).map(|input| resolve(input)).collect();
+        let is_batch = !folders.is_empty() || args.inputs.len() > 1;
+        let is_one_file = is_standard_stream(&args.output)
+            || (kind::is_named_like_recording(&args.output) && !is_folder(&args.output));
         ensure!(!is_batch || !is_one_file, "several inputs need a folder after -o, not {}", args.output.display());
         let extras = [&args.extras.removed, &args.extras.plot, &args.extras.timeline, &args.extras.save_room];
         if let Some(path) = extras.into_iter().flatten().find(|it| is_batch && !is_folder(it) && !has_placeholder(it)) {
             bail!("several inputs cannot share {}; name a folder, or put {NAME_PLACEHOLDER} in it", path.display());
         }
-        let naming = Naming { args, into_folder: is_folder(&args.output) || is_batch };
+        let naming = Naming { args, into_folder: is_folder(&args.output) || is_batch, input_folders: &folders };
 
-        let mut plan = Self::default();
+        let (mut plan, mut in_outputs) = (Self::default(), Vec::new());
         for input in &args.inputs {
             if input.is_dir() {
                 // Several folders keep their names, since recorders number each day's takes alike.
-                let name = resolve(input).file_name().filter(|_| folders > 1).map(PathBuf::from);
-                plan.add_folder(input, &name.unwrap_or_default(), &naming)?;
+                let name = resolve(input).file_name().filter(|_| folders.len() > 1).map(PathBuf::from);
+                in_outputs.extend(plan.add_folder(input, &name.unwrap_or_default(), &naming)?);
             } else {
                 let name =
                     if is_standard_stream(input) { "stdin".as_ref() } else { input.file_name().unwrap_or_default() };
                 plan.jobs.push(naming.job(input, name.as_ref())?);
             }
         }
-        plan.check_collisions()?;
+        plan.check_collisions(rooms)?;
+        plan.account_for(in_outputs);
         Ok(plan)
     }
 
-    fn add_folder(&mut self, folder: &Path, name: &Path, naming: &Naming) -> Result<()> {
-        let (written, found_before) = (naming.folders(), self.jobs.len() + self.failures.len());
-        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {
-            let is_output = entry.file_type().is_dir() && written.contains(&resolve(entry.path()));
-            entry.depth() == 0 || !(is_output || is_hidden(entry.path()))
-        });
-        for entry in entries {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() && is_audio(entry.path()) => {
-                    self.jobs.push(naming.job(entry.path(), &name.join(entry.path().strip_prefix(folder)?))?);
-                }
-                Ok(entry) if entry.file_type().is_file() && is_unreadable_audio(entry.path()) => {
-                    self.failures
-                        .push((entry.into_path(), anyhow!("audio of this type cannot be read; convert it first")));
-                }
-                Ok(_) => {}
-                Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(is_stray_link) => {}
-                Err(error) => {
-                    let path = error.path().unwrap_or(folder).to_owned();
-                    self.failures.push((path, error.into_io_error().map_or(anyhow!("it cannot be read"), Into::into)));
-                }
-            }
-        }
-        if self.jobs.len() + self.failures.len() == found_before {
+    /// Gives the recordings that were passed by for lying where outputs go.
+    fn add_folder(&mut self, folder: &Path, name: &Path, naming: &Naming) -> Result<Vec<PathBuf>> {
+        let search = Search::of(folder, &naming.output_folders());
+        if search.recordings.is_empty() && search.failures.is_empty() {
             self.failures.push((folder.into(), anyhow!("there are no audio files in this folder")));
         }
-        Ok(())
+        for path in &search.recordings {
+            self.jobs.push(naming.job(path, &name.join(path.strip_prefix(folder)?))?);
+        }
+        self.failures.extend(search.failures);
+        self.skipped.extend(search.others);
+        Ok(search.in_outputs)
     }
 
-    fn check_collisions(&self) -> Result<()> {
-        let inputs = Inputs::new(self.jobs.iter().map(|job| job.input.as_path()));
+    fn account_for(&mut self, in_outputs: Vec<PathBuf>) {
+        let written: HashSet<_> = self.jobs.iter().flat_map(Job::outputs).map(|path| collision_key(path)).collect();
+        for path in in_outputs {
+            if written.contains(&collision_key(&path)) || provenance::is_marked(&path) {
+                self.skipped.push(path);
+            } else {
+                self.failures.push((path, anyhow!("it lies in the output folder, so it was not cleaned")));
+            }
+        }
+    }
+
+    fn check_collisions<'a>(&self, rooms: impl Iterator<Item = &'a Path>) -> Result<()> {
+        let inputs = Inputs::new(self.jobs.iter().map(|job| job.input.as_path()).chain(rooms.map(|room| room as _)));
         let mut claimed = HashMap::new();
         for job in &self.jobs {
             for output in job.outputs() {
@@ -140,24 +144,39 @@ impl Plan {
 struct Naming<'a> {
     args: &'a Args,
     into_folder: bool,
+    input_folders: &'a [PathBuf],
 }
 
 impl Naming<'_> {
     /// `name` is where the input belongs within an output folder.
     fn job(&self, input: &Path, name: &Path) -> Result<Job> {
-        let name = if Container::named_by(name).is_some() { name.into() } else { name.with_extension("wav") };
+        let container = Container::named_by(name);
+        let is_native = matches!(container, Some(Container::Wav | Container::Aiff | Container::Flac));
+        let name = match !is_native && self.into_folder && kind::has_picture(input) {
+            true if container.is_some_and(Container::holds_picture) => name.into(),
+            true => name.with_extension("mov"),
+            false if is_native => name.into(),
+            false => name.with_extension("wav"),
+        };
+        let removed_ending = if is_native { name.extension().unwrap_or_default() } else { "wav".as_ref() };
         let output = if self.into_folder { self.args.output.join(&name) } else { self.args.output.clone() };
         let (extras, stem) = (&self.args.extras, name.with_extension(""));
         let extra = |path: &Option<PathBuf>, ending: &str| path.as_ref().map(|path| extra_path(path, &stem, ending));
-        let job = Job {
+        let mut job = Job {
             input: input.into(),
-            removed: extra(&extras.removed, &format!("removed.{}", name.extension().unwrap_or_default().display())),
+            removed: extra(&extras.removed, &format!("removed.{}", removed_ending.display())),
             plot: extra(&extras.plot, "png"),
             timeline: extra(&extras.timeline, "csv"),
             room: extra(&extras.save_room, "room"),
             output,
+            among_recordings: Vec::new(),
         };
-        [&job.output].into_iter().chain(&job.removed).try_for_each(|path| check_audio_name(path))?;
+        for path in [&job.output].into_iter().chain(&job.removed) {
+            check_audio_name(path)?;
+            if self.input_folders.iter().any(|folder| resolve(path).starts_with(folder)) {
+                job.among_recordings.push(path.clone());
+            }
+        }
         for (path, endings) in [(&job.plot, &["png"][..]), (&job.timeline, &["csv", "txt"]), (&job.room, &["room"])] {
             if let Some(path) = path.as_ref().filter(|path| !endings.contains(&extension(path).as_str())) {
                 bail!("{}: its name must end in .{}", cannot_write(path), endings.join(" or ."));
@@ -167,7 +186,7 @@ impl Naming<'_> {
     }
 
     /// The folders that are written to, which a search for inputs passes by.
-    fn folders(&self) -> Vec<PathBuf> {
+    fn output_folders(&self) -> Vec<PathBuf> {
         let removed = self.args.extras.removed.iter();
         let removed = removed.filter_map(|path| path.ancestors().find(|it| !has_placeholder(it)));
         removed.chain([self.args.output.as_path()]).map(resolve).collect()
@@ -178,11 +197,6 @@ fn is_folder(path: &Path) -> bool {
     let looks_like_one =
         path.to_string_lossy().ends_with(is_separator) || (path.extension().is_none() && !path.exists());
     !is_standard_stream(path) && (path.is_dir() || looks_like_one)
-}
-
-/// A link that leads nowhere matters only if it is named like a recording.
-fn is_stray_link(path: &Path) -> bool {
-    path.is_symlink() && !path.exists() && !is_audio(path)
 }
 
 fn has_placeholder(path: &Path) -> bool {
@@ -205,7 +219,7 @@ fn check_audio_name(path: &Path) -> Result<()> {
             "-o - writes audio to the standard output; pipe it to a program or a file"
         );
     } else if Container::named_by(path).is_none() {
-        bail!("{}: its name must end in .wav, .aiff or .flac, or in / for a folder", cannot_write(path));
+        bail!("{}: its name must end in {}, or in / for a folder", cannot_write(path), Container::ENDINGS);
     }
     Ok(())
 }

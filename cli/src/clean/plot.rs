@@ -57,7 +57,7 @@ pub fn write(file: &File, microphones: &[Microphone], length_s: f64) -> Result<(
         let canvas = BitMapBackend::with_buffer(&mut pixels, size).into_drawing_area();
         canvas.fill(&PAPER)?;
         for ((microphone, history), area) in shown.iter().zip(canvas.split_evenly((shown.len(), 1))) {
-            let channel = (microphones.len() > 1).then(|| format!(", channel {}", microphone.channels.start + 1));
+            let channel = (microphones.len() > 1).then(|| format!(", channel {}", microphone.channels[0] + 1));
             let mut sheet = Sheet { area, history, length_s, top: 0 };
             sheet.spectrogram(&format!("Before{}", channel.unwrap_or_default()), |column| &column.before)?;
             sheet.spectrogram("After", |column| &column.after)?;

@@ -1,7 +1,7 @@
 //! What was found in each file, for people and for scripts.
 
 use std::fmt::{self, Display};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hushmark_engine::{AMBIENCE, StateId};
@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::args::Args;
 use super::microphone::Microphone;
 use super::plan::{Job, Passes};
+use super::selection::{Reason, Selection};
 use crate::audio::{Reader, is_standard_stream};
 use crate::console::{self, Channel, clock, counted};
 
@@ -29,7 +30,17 @@ struct Cleaned {
     sample_rate_hz: u32,
     channels: usize,
     passes: u8,
+    tracks: Vec<TrackReport>,
     microphones: Vec<MicrophoneReport>,
+}
+
+#[derive(Serialize)]
+struct TrackReport {
+    /// Counted from 1.
+    channel: usize,
+    name: Option<String>,
+    /// Why it was not cleaned.
+    copied: Option<Reason>,
 }
 
 #[derive(Serialize)]
@@ -65,10 +76,26 @@ struct StateReport {
 
 impl FileReport {
     pub fn failed(input: &Path, error: &anyhow::Error) -> Self {
-        Self { input: input.display().to_string(), error: Some(format!("{error:#}")), warnings: vec![], cleaned: None }
+        Self {
+            input: input.display().to_string(),
+            error: Some(console::explain(error)),
+            warnings: vec![],
+            cleaned: None,
+        }
     }
 
-    pub fn cleaned(job: &Job, reader: &Reader, microphones: &[Microphone], passes: Passes) -> Self {
+    pub fn cleaned(
+        job: &Job,
+        reader: &Reader,
+        selection: &Selection,
+        microphones: &[Microphone],
+        passes: Passes,
+    ) -> Self {
+        let track = |(index, (name, copied)): (usize, (&Option<String>, &Option<Reason>))| TrackReport {
+            channel: index + 1,
+            name: name.clone(),
+            copied: *copied,
+        };
         let mut report = Self {
             input: job.input.display().to_string(),
             error: None,
@@ -79,12 +106,15 @@ impl FileReport {
                 sample_rate_hz: reader.spec().rate_hz,
                 channels: reader.spec().channels,
                 passes: passes as u8,
+                tracks: selection.names.iter().zip(&selection.copied).enumerate().map(track).collect(),
                 microphones: microphones.iter().map(MicrophoneReport::new).collect(),
             }),
         };
         report.warn(microphones.iter().flat_map(|it| &it.findings.warnings).map(ToString::to_string));
         let is_unmatched = |choice: &_| microphones.iter().all(|it| it.mixer.unmatched().any(|other| other == *choice));
-        report.warn(microphones[0].mixer.unmatched().filter(is_unmatched).map(|it| format!("it has no {it}")));
+        let unmatched = microphones.iter().take(1).flat_map(|it| it.mixer.unmatched()).filter(is_unmatched);
+        report.warn(unmatched.map(|it| format!("it has no {it}")));
+        report.warn(selection.warnings.clone());
         report
     }
 
@@ -124,7 +154,7 @@ impl MicrophoneReport {
             state.first_s.get_or_insert(to_thousandths(occurrence.start_s));
         }
         Self {
-            channels: microphone.channels.clone().map(|channel| channel + 1).collect(),
+            channels: microphone.channels.iter().map(|channel| channel + 1).collect(),
             room: microphone.room_file.as_ref().map(|path| path.display().to_string()),
             separate_s: to_thousandths(microphone.findings.separate_s),
             hum: microphone.findings.hum.map(|hum| HumReport {
@@ -147,8 +177,11 @@ impl Display for Cleaned {
         let (rate_khz, channels) = (f64::from(self.sample_rate_hz) / 1000.0, counted(self.channels, "channel"));
         write!(out, "{} ({}, {rate_khz} kHz, {channels})", self.output, clock(self.length_s))?;
         for microphone in &self.microphones {
-            if self.microphones.len() > 1 {
-                write!(out, "\n  channel {}", microphone.channels[0])?;
+            let tracks: Vec<_> = microphone.channels.iter().map(|channel| &self.tracks[channel - 1]).collect();
+            if tracks.len() < self.channels || tracks.len() > 2 || tracks.iter().any(|track| track.name.is_some()) {
+                let list = tracks.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+                let (plural, linked) = (if tracks.len() > 1 { "s" } else { "" }, tracks.len() > 2);
+                write!(out, "\n  channel{plural} {list}{}", if linked { ": one gain" } else { "" })?;
             }
             if let Some(room) = &microphone.room {
                 write!(out, "\n    room {room}")?;
@@ -162,7 +195,22 @@ impl Display for Cleaned {
             }
             microphone.states.iter().try_for_each(|state| write!(out, "\n    {state}"))?;
         }
+        for (track, reason) in self.tracks.iter().filter_map(|track| Some((track, track.copied?))) {
+            let reason = match reason {
+                Reason::Timecode => "timecode",
+                Reason::Lfe => "LFE",
+                Reason::NotChosen => "not chosen",
+            };
+            write!(out, "\n  channel {track}: {reason}, copied untouched")?;
+        }
         Ok(())
+    }
+}
+
+impl Display for TrackReport {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", self.channel)?;
+        self.name.iter().try_for_each(|name| write!(out, " ({})", name.replace('\n', " ")))
     }
 }
 
@@ -199,16 +247,25 @@ impl<'a> Printer<'a> {
         report.error.iter().for_each(|error| console::error(format_args!("{}: {error}", report.input)));
     }
 
-    pub fn batch(&self, reports: &[FileReport]) -> Result<()> {
+    pub fn batch(&self, reports: &[FileReport], skipped: &[PathBuf]) -> Result<()> {
         let lengths_s: Vec<f64> = reports.iter().flat_map(|report| &report.cleaned).map(|it| it.length_s).collect();
         let (cleaned, failed) = (lengths_s.len(), reports.len() - lengths_s.len());
         if self.args.json {
-            let summary = serde_json::json!({ "cleaned": cleaned, "failed": failed, "files": reports });
-            self.channel.print(serde_json::to_string_pretty(&summary)?);
-        } else if reports.len() > 1 && !self.args.quiet {
+            let names: Vec<_> = skipped.iter().map(|path| path.display().to_string()).collect();
+            self.channel.print_json(&serde_json::json!({
+                "cleaned": cleaned, "failed": failed, "skipped": names.len(), "files": reports, "skipped_files": names
+            }))?;
+        } else if reports.len() + skipped.len() > 1 && !self.args.quiet {
             let (files, length) = (counted(cleaned, "file"), clock(lengths_s.iter().sum()));
             let warned = reports.iter().filter(|report| !report.warnings.is_empty()).count();
-            self.channel.print(format_args!("Cleaned {files} ({length}); {warned} with warnings, {failed} failed."));
+            let others = match skipped.len() {
+                0 => String::new(),
+                count => {
+                    format!(" Skipped {}: hidden, earlier outputs, or no recordings.", counted(count, "other file"))
+                }
+            };
+            self.channel
+                .print(format_args!("Cleaned {files} ({length}); {warned} with warnings, {failed} failed.{others}"));
         }
         Ok(())
     }

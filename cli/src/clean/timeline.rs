@@ -49,7 +49,7 @@ fn rows(microphones: &[Microphone], length_s: f64) -> Vec<Row> {
             end_s: occurrence.end_s.min(length_s),
             state: occurrence.slot + 1,
             name: occurrence.name.to_string(),
-            channel: (microphones.len() > 1).then_some(microphone.channels.start + 1),
+            channel: (microphones.len() > 1).then_some(microphone.channels[0] + 1),
         }));
     }
     rows.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
