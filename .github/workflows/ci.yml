@@ -50,6 +50,9 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
+      # The other systems run the tests without it.
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends ffmpeg
       - run: cargo test --workspace --locked
       - run: cargo xtask dist
       - uses: actions/upload-artifact@v4

@@ -7,7 +7,7 @@ use hushmark_engine::{Denoiser, Edit, Frame, Room, RoomChange, Settings, StateId
 
 use crate::audio::{Purpose, Reader, extension};
 use crate::clean::EngineChoice;
-use crate::console::{self, warning_about};
+use crate::console::{self, Channel, warning_about};
 use crate::lesson::{Lesson, Outcome};
 use crate::output::{Force, Inputs, Pending, cannot_write, folder_of};
 use crate::room;
@@ -81,6 +81,8 @@ fn teach(input: &Path, purpose: Purpose, room: &mut Room, settings: Settings) ->
     }
     reader.warnings().iter().for_each(|warning| console::warning(input, warning));
     if outcome == Some(Outcome::Crowd) {
+        let note = "voices without a pause were learned as the ambience; one that stands out still counts as dialogue";
+        Channel::Stdout.print(format_args!("{}: {note}", input.display()));
         room.clone_from(listener.room());
         return Ok(vec![room.ambience().id()]);
     }

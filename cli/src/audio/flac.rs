@@ -54,8 +54,7 @@ impl Tags {
             check_metadata_size(at)?;
         }
         ensure!(!source.peek(at, 1)?.is_empty(), "it holds no audio");
-        let audio_bytes = source.end_before_tags()?.map_or(u64::MAX, |end| end.saturating_sub(at));
-        Ok((tags, Box::new(Cursor::new(opening).chain(source.into_stream(at)?.take(audio_bytes)))))
+        Ok((tags, Box::new(Cursor::new(opening).chain(source.into_untagged_stream(at)?))))
     }
 
     /// Without what is true only of the original audio.

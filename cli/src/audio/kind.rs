@@ -63,12 +63,18 @@ pub fn is_named_like_recording(path: &Path) -> bool {
         || if formats.is_empty() { by_mime() } else { formats.iter().any(|&format| is_media(format)) }
 }
 
-/// Cover art is no picture.
-pub fn has_picture(path: &Path) -> bool {
-    let is_video = path.is_file() && FileFormat::from_file(path).is_ok_and(|format| format.kind() == Kind::Video);
-    let movie = || Movie::read(&mut File::open(path).ok()?).ok()?;
-    is_video
-        && movie().map_or_else(|| Probe::of(path).ok().is_none_or(|it| it.picture().is_some()), |it| it.has_picture)
+/// The container, by its ending, that is likeliest to suit the file's picture; none if it has no picture.
+pub fn ending_for_picture(path: &Path) -> Option<&'static str> {
+    if !(path.is_file() && FileFormat::from_file(path).is_ok_and(|format| format.kind() == Kind::Video)) {
+        return None;
+    }
+    if let Some(movie) = File::open(path).ok().and_then(|mut file| Movie::read(&mut file).ok()?) {
+        return movie.has_picture.then_some("mov");
+    }
+    let Ok(probe) = Probe::of(path) else { return Some("mkv") };
+    // Editors take MOV more readily than MKV, which holds anything.
+    let codec = probe.picture()?.codec_name.as_str();
+    Some(if matches!(codec, "h264" | "hevc" | "mpeg2video" | "dvvideo" | "mjpeg") { "mov" } else { "mkv" })
 }
 
 /// Notes and instruments are filed under audio, but are no recordings.

@@ -10,6 +10,7 @@ mod flac;
 pub mod kind;
 mod metadata;
 mod pcm;
+mod pcm_writer;
 mod quantise;
 mod reader;
 mod source;
@@ -47,6 +48,10 @@ pub struct Spec {
 }
 
 impl Spec {
+    fn has_layout(self) -> bool {
+        self.channels <= 2 || self.channel_mask != 0
+    }
+
     fn check_channels(self) -> Result<()> {
         let channels = self.channels;
         ensure!((1..=MAX_CHANNELS).contains(&channels), "it has {channels} channels; 1 to {MAX_CHANNELS} can be read");

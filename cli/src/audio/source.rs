@@ -89,7 +89,7 @@ impl Source {
     }
 
     /// Where a file ends without the ID3 and APE tags that some programs put after any kind of file.
-    pub fn end_before_tags(&mut self) -> Result<Option<u64>> {
+    fn end_before_tags(&mut self) -> Result<Option<u64>> {
         let Some(mut end) = self.len() else { return Ok(None) };
         loop {
             let tail = self.peek(end.saturating_sub(ID3V1_EXTENSION_BYTES), ID3V1_EXTENSION_BYTES.min(end))?;
@@ -109,6 +109,12 @@ impl Source {
             }
             end -= tag_bytes;
         }
+    }
+
+    /// Like `into_stream`, up to any tags that end a file.
+    pub fn into_untagged_stream(mut self, at: u64) -> Result<Stream> {
+        let bytes = self.end_before_tags()?.map_or(u64::MAX, |end| end.saturating_sub(at));
+        Ok(Box::new(self.into_stream(at)?.take(bytes)))
     }
 
     /// Everything from offset `at`, which a pipe must have been peeked up to.

@@ -57,7 +57,9 @@ impl Findings {
             Some(Outcome::NothingNew) => {
                 Some("--learn taught nothing new: it held only the ambience, or sounds taught before")
             }
-            Some(Outcome::Crowd) => Some("--learn taught nothing new: it held a crowd, which counts as ambience"),
+            Some(Outcome::Crowd) => {
+                Some("--learn taught nothing new: it held a crowd, or the speaker's own voice in noise")
+            }
             _ => None,
         };
         let is_crowd =

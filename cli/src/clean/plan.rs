@@ -152,11 +152,11 @@ impl Naming<'_> {
     fn job(&self, input: &Path, name: &Path) -> Result<Job> {
         let container = Container::named_by(name);
         let is_native = matches!(container, Some(Container::Wav | Container::Aiff | Container::Flac));
-        let name = match !is_native && self.into_folder && kind::has_picture(input) {
-            true if container.is_some_and(Container::holds_picture) => name.into(),
-            true => name.with_extension("mov"),
-            false if is_native => name.into(),
-            false => name.with_extension("wav"),
+        let name = match (!is_native && self.into_folder).then(|| kind::ending_for_picture(input)).flatten() {
+            Some(_) if container.is_some_and(Container::holds_picture) => name.into(),
+            Some(ending) => name.with_extension(ending),
+            None if is_native => name.into(),
+            None => name.with_extension("wav"),
         };
         let removed_ending = if is_native { name.extension().unwrap_or_default() } else { "wav".as_ref() };
         let output = if self.into_folder { self.args.output.join(&name) } else { self.args.output.clone() };

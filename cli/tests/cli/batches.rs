@@ -12,7 +12,8 @@ fn a_card_is_mirrored_without_its_clutter() {
     desk.write("card/report.csv", "sound report");
     let inputs = desk.files();
     for _ in 0..2 {
-        assert!(desk.run("clean card -o card/clean --force").contains("Cleaned 2 files"));
+        let said = desk.run("clean card -o card/clean --force");
+        assert!(said.contains("Cleaned 2 files") && said.contains("Skipped"), "{said}");
     }
     let written: Vec<_> = desk.files().into_iter().filter(|name| !inputs.contains(name)).collect();
     assert_eq!(written, ["card/clean/T1.WAV", "card/clean/boom/T1.WAV"]);
@@ -58,6 +59,22 @@ fn a_folder_without_readable_audio_is_an_error() {
     let desk = Desk::new();
     desk.write("in/notes.txt", "");
     desk.refuses("clean in -o out", "in: there are no audio files");
-    desk.write("in/long.w64", "riff");
-    desk.refuses("clean in -o out", "long.w64: audio of this type cannot be read");
+}
+
+#[test]
+fn every_file_is_counted_and_a_recording_that_is_not_cleaned_fails_the_run() {
+    let desk = Desk::new();
+    desk.write("in/no-ending", take(1));
+    desk.write("in/report.csv", "sound report");
+    desk.write("in/list.m3u", "#EXTM3U\nno-ending\n");
+    desk.write("in/.hidden.wav", take(2));
+    assert!(desk.run("clean in -o out").contains("Cleaned 1 file (0:00.1); 0 with warnings, 0 failed. Skipped 3"));
+    assert_eq!(desk.samples("out/no-ending.wav").len(), 2000);
+
+    desk.write("in/long.take", b"riff\x2E\x91\xCF\x11\xA5\xD6\x28\xDB\x04\xC1\0\0");
+    desk.write("in/wiped.mov", [0; 5000]);
+    let output = desk.command("clean in -o again --json").output().unwrap();
+    assert!(ended_with(&output, 1).contains("long.take: it is Wave64"));
+    let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(["cleaned", "failed", "skipped"].map(|it| summary[it].as_u64().unwrap()), [1, 2, 3]);
 }

@@ -4,10 +4,6 @@ use hushmark_engine::{Channels, Denoiser, Engine, Settings};
 
 use crate::support::*;
 
-fn noisy(seed: u64) -> Vec<f32> {
-    with_hiss(&speech(8.5)[..samples(3.0)], seed)
-}
-
 fn by_engine(channels: &[&[f32]], settings: &Settings) -> Vec<f32> {
     let mut clip: Vec<_> = channels.iter().map(|channel| channel.to_vec()).collect();
     Denoiser::new(RATE_HZ, clip.len()).unwrap().process_clip(&mut clip, settings, |_| {});
@@ -61,6 +57,24 @@ fn the_output_and_what_was_removed_add_up_to_the_input() {
     let removed = desk.samples("removed.wav");
     assert_eq!(removed, difference(&noisy(1), &desk.samples("out.wav")));
     assert!(level_dbfs(&difference(&removed, &desk.samples("listen.wav"))) < level_dbfs(&removed) - 80.0);
+}
+
+#[test]
+fn only_and_except_leave_the_rest_exact_and_fade_into_the_cleaning() {
+    let (desk, input) = (Desk::new(), noisy(1));
+    desk.write("in.wav", float_wav(&[&input]));
+    desk.run("clean in.wav -o all.wav");
+    desk.run("clean in.wav -o only.wav --only 0.1..1 --only 1..1.5 --only 2.25.. --removed removed.wav");
+    desk.run("clean in.wav -o except.wav --except ..0.1 --except 1.5..2.25");
+    desk.run("clean in.wav -o both.wav --only 0.1.. --except 1.5..2.25");
+    let (all, only) = (desk.samples("all.wav"), desk.samples("only.wav"));
+    assert!(only == desk.samples("except.wav") && only == desk.samples("both.wav"));
+    assert!([0.0..0.1, 1.5..2.25].iter().all(|it| span(&only, it) == span(&input, it)));
+    assert!([0.13..1.47, 2.28..3.0].iter().all(|it| span(&only, it) == span(&all, it)));
+    let gains_db = [2.25..2.253, 2.258..2.262, 2.267..2.27].map(|it| -loss_db(&input, &only, &it));
+    assert!(gains_db[0] > -1.0 && (-9.0..-3.0).contains(&gains_db[1]) && gains_db[2] < -12.0, "{gains_db:?}");
+    assert_eq!(desk.samples("removed.wav"), difference(&input, &only));
+    desk.refuses("clean in.wav -o late.wav --only 5..", "--only starts after its end");
 }
 
 #[test]

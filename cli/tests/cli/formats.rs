@@ -10,12 +10,6 @@ fn assert_passes_unchanged(name: &str, file: &[u8]) {
     assert!(desk.read(&format!("same/{name}")) == file, "{name} changed");
 }
 
-fn extensible(tag: u8, channels: u16, word_bits: u16, bits: u8, mask: u32) -> Vec<u8> {
-    let plain = format(0xFFFE, channels, 48_000, [word_bits; 2]);
-    let guid = b"\0\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
-    chunk(b"fmt ", &[&plain[..], &[22, 0, bits, 0], &mask.to_le_bytes(), &[tag], guid].concat())
-}
-
 /// 24-bit samples, each placed in 32 bits by `pack`.
 fn words(pack: fn(i32) -> i32) -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -43,6 +37,7 @@ fn every_sample_format_passes_unchanged_at_no_reduction() {
         ("24.wav", plain(1, 3, [24, 24]), &noise),
         ("5.1.wav", extensible(1, 6, 24, 24, 0x3F), &even_noise),
         ("32.wav", plain(1, 2, [32, 32]), &words(|sample| sample << 8)),
+        ("32-full.wav", plain(1, 2, [32, 32]), &even_noise),
         ("24-high.wav", extensible(1, 2, 32, 24, 3), &words(|sample| sample << 8)),
         ("24-low.wav", plain(1, 2, [32, 24]), &words(|sample| sample)),
         ("24-low-unextended.wav", extensible(1, 2, 32, 24, 3), &words(|sample| sample & 0xFF_FFFF)),
@@ -68,7 +63,7 @@ fn samples_in_wider_words_are_read_at_their_true_level() {
 
 #[test]
 fn cleaning_changes_no_byte_but_the_audio() {
-    let before = [chunk(b"bext", &random_bytes(603, 1)), plain_format(), chunk(b"odd!", b"x")].concat();
+    let before = [chunk(b"cart", &random_bytes(603, 1)), plain_format(), chunk(b"odd!", b"x")].concat();
     let after = [chunk(b"iXML", b"<BWFXML/>"), chunk(b"cue ", &random_bytes(28, 2))].concat();
     let mut file = riff(&[&before, &chunk(b"data", &random_bytes(8000, 3)), &after]);
     file.extend(b"TAG and an ID3v1 title");
@@ -151,7 +146,6 @@ fn what_cannot_be_read_is_refused_by_name_and_cause() {
     let wav = |format: Vec<u8>| riff(&[&chunk(b"fmt ", &format), &chunk(b"data", &[1; 600])]);
     let desk = Desk::new();
     for (file, cause) in [
-        (wav(format(7, 1, 8000, [8, 8])), "in.wav: its audio is mu-law"),
         (wav(format(1, 1, 384_000, [16, 16])), "in.wav: the sample rate of 384000 Hz"),
         (wav(format(1, 1, 0, [16, 16])), "in.wav: the sample rate of 0 Hz"),
         (wav(format(1, 0, 8000, [16, 16])), "in.wav: it has 0 channels"),

@@ -45,14 +45,43 @@ fn outputs_may_not_collide() {
     desk.refuses("clean in.wav -o out.wav --removed ./out.wav --force", "two of the outputs");
     desk.refuses("clean in.wav in.mp3 -o out.wav", "several inputs need a folder");
     desk.refuses("clean other -o out --plot all.png", "cannot share all.png");
-    desk.refuses("clean in.wav -o out.mp3", "must end in .wav");
+    desk.refuses("clean in.wav -o out.ape", "must end in .wav");
+}
+
+#[test]
+fn a_room_that_is_read_is_never_replaced() {
+    let desk = desk_with_a_take();
+    desk.run("clean in.wav -o out.wav --save-room rooms/k.room");
+    for room in ["rooms/k.room", "rooms"] {
+        desk.refuses(&format!("clean in.wav -o out.wav -f --room {room} --save-room rooms/k.room"), "never replaced");
+    }
+}
+
+#[test]
+fn recordings_in_the_input_folder_are_never_replaced() {
+    let desk = Desk::new();
+    desk.write("p/T1.wav", take(1));
+    desk.write("p/day1/T1.wav", take(2));
+    desk.refuses("clean p -o p/day1 -f", "inputs are never replaced");
+    desk.write("p/day2/T9.wav", take(3));
+    let said = ended_with(&desk.command("clean p -o p/day2").output().unwrap(), 1);
+    assert!(said.contains("T9.wav: it lies in the output folder"), "{said}");
+}
+
+#[test]
+fn json_that_cannot_be_written_fails_the_run() {
+    let desk = desk_with_a_take();
+    for words in ["clean in.wav -o out.wav --save-room k.room --json", "room list k.room --json"] {
+        let (_, closed) = std::io::pipe().unwrap();
+        assert!(ended_with(&desk.command(words).stdout(closed).output().unwrap(), 1).contains("cannot write the JSON"));
+    }
 }
 
 #[cfg(unix)]
 mod unix {
     use std::io::Write;
     use std::os::unix::fs::symlink;
-    use std::process::{Command, Stdio};
+    use std::process::{Child, Command, Stdio};
 
     use super::*;
 
@@ -77,18 +106,43 @@ mod unix {
         assert_eq!(permissions("out.wav"), permissions("in.wav"));
     }
 
-    #[test]
-    fn an_interrupt_leaves_nothing_behind() {
-        let desk = Desk::new();
-        let mut child = desk.command("clean - -o out.wav --plot out.png").stdin(Stdio::piped()).spawn().unwrap();
-        // More than a pipe holds, so the work is under way when this returns.
+    /// Starts cleaning a pipe, after the shell has run `first`, and returns once the work is under way.
+    fn at_work(desk: &Desk, first: &str) -> Child {
+        let script = format!("{first}; exec \"$0\" clean - -o out.wav --plot out.png -q");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_hushmark")]).current_dir(desk.path(""));
+        let mut child = shell.stdin(Stdio::piped()).spawn().unwrap();
+        // More than a pipe holds.
         let stream = [&take(1)[..40], &[0xFF; 4], &vec![0; 1 << 20]].concat();
-        let mut stdin = child.stdin.take().unwrap();
-        stdin.write_all(&stream).unwrap();
+        child.stdin.as_mut().unwrap().write_all(&stream).unwrap();
         assert_eq!(desk.files().len(), 2);
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(desk.files(), [""; 0]);
+        child
+    }
+
+    #[test]
+    fn no_signal_leaves_anything_behind() {
+        let desk = Desk::new();
+        // Under `nohup` the program would rightly ignore SIGHUP, so the tests must not pass that on.
+        signal_hook::flag::register(libc::SIGHUP, std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)))
+            .unwrap();
+        for (name, status) in
+            [("INT", Some(130)), ("HUP", Some(129)), ("QUIT", Some(131)), ("TERM", Some(143)), ("KILL", None)]
+        {
+            let mut child = at_work(&desk, "true");
+            let _open = child.stdin.take();
+            signal(name, child.id());
+            assert_eq!(child.wait().unwrap().code(), status);
+            assert!(desk.files().is_empty() || (status.is_none() && eventually(|| desk.is_empty(""))), "{name}");
+        }
+    }
+
+    #[test]
+    fn nohup_still_works() {
+        let desk = Desk::new();
+        let mut child = at_work(&desk, "trap '' HUP");
+        signal("HUP", child.id());
+        assert_eq!(child.wait().unwrap().code(), Some(0));
+        assert_eq!(desk.files(), ["out.png", "out.wav"]);
     }
 
     #[test]

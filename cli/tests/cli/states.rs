@@ -89,6 +89,30 @@ fn a_lesson_of_silence_or_of_speech_is_refused() {
 }
 
 #[test]
+fn a_late_lesson_is_refused_before_any_sound_is_written() {
+    let desk = desk_with_beeps();
+    desk.write("in.mp3", fixture("sweep.mp3"));
+    for name in ["in.wav", "in.mp3"] {
+        let output = desk.command(&format!("clean {name} -o - --learn 9..10")).output().unwrap();
+        assert!(ended_with(&output, 1).contains("after its end") && output.stdout.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn a_lesson_of_only_the_ambience_says_so() {
+    desk_with_beeps().warns("clean in.wav -o out.wav --learn 8.1..8.5", "taught nothing new");
+}
+
+#[test]
+fn babble_is_learned_as_the_ambience() {
+    let desk = Desk::new();
+    desk.write("crowd.wav", float_wav(&[&hushmark_scenes::voices::babble(4, 8.0, -30.0)]));
+    assert!(desk.run("learn crowd.wav -o set.room --name pub").contains("learned as the ambience"));
+    assert_eq!(listed(&desk, "name")[0], "pub");
+    assert!((-45.0..-27.0).contains(&listed(&desk, "level_dbfs")[0].as_f64().unwrap()));
+}
+
+#[test]
 fn the_likeliest_room_of_a_folder_is_used() {
     let desk = desk_with_beeps();
     let hiss = with_hiss(&vec![0.0; samples(2.0)], 3);

@@ -53,6 +53,11 @@ impl Desk {
         entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| name(entry.path())).collect()
     }
 
+    #[cfg(unix)]
+    pub fn is_empty(&self, folder: &str) -> bool {
+        fs::read_dir(self.path(folder)).unwrap().next().is_none()
+    }
+
     /// Words are parted by spaces; `~` stands for a space within one.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hushmark"));
@@ -104,6 +109,20 @@ pub fn ended_with(output: &Output, status: i32) -> String {
     said
 }
 
+#[cfg(unix)]
+pub fn signal(name: &str, process: u32) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
+}
+
+/// For what another process brings about in its own time.
+#[cfg(unix)]
+pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
+    (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        holds()
+    })
+}
+
 pub fn fixture(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap()
 }
@@ -124,6 +143,12 @@ pub fn format(tag: u16, channels: u16, rate_hz: u32, [word_bits, bits]: [u16; 2]
     [[tag, channels].map(u16::to_le_bytes).concat(), rates, [frame_bytes, bits].map(u16::to_le_bytes).concat()].concat()
 }
 
+pub fn extensible(tag: u8, channels: u16, word_bits: u16, bits: u8, mask: u32) -> Vec<u8> {
+    let plain = format(0xFFFE, channels, RATE_HZ, [word_bits; 2]);
+    let guid = b"\0\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
+    chunk(b"fmt ", &[&plain[..], &[22, 0, bits, 0], &mask.to_le_bytes(), &[tag], guid].concat())
+}
+
 /// Mono, 16 bits, 16 kHz.
 pub fn plain_format() -> Vec<u8> {
     chunk(b"fmt ", &format(1, 1, 16_000, [16, 16]))
@@ -135,9 +160,39 @@ pub fn take(seed: u64) -> Vec<u8> {
 }
 
 pub fn float_wav(channels: &[&[f32]]) -> Vec<u8> {
+    riff(&[&chunk(b"fmt ", &format(3, channels.len() as u16, RATE_HZ, [32, 32])), &float_audio(channels)])
+}
+
+pub fn float_audio(channels: &[&[f32]]) -> Vec<u8> {
     let frames = (0..channels[0].len()).flat_map(|frame| channels.iter().map(move |channel| channel[frame]));
-    let fmt = chunk(b"fmt ", &format(3, channels.len() as u16, RATE_HZ, [32, 32]));
-    riff(&[&fmt, &chunk(b"data", &frames.flat_map(f32::to_le_bytes).collect::<Vec<_>>())])
+    chunk(b"data", &frames.flat_map(f32::to_le_bytes).collect::<Vec<_>>())
+}
+
+pub fn channel(interleaved: &[f32], index: usize, channels: usize) -> Vec<f32> {
+    interleaved.iter().copied().skip(index).step_by(channels).collect()
+}
+
+/// Three seconds of speech over hiss.
+pub fn noisy(seed: u64) -> Vec<f32> {
+    with_hiss(&speech(8.5)[..samples(3.0)], seed)
+}
+
+/// Biphase frames of 80 bits that end in the sync word, as a timecode generator plays them.
+pub fn timecode(frames_per_s: f32, duration_s: f32, amplitude: f32) -> Vec<f32> {
+    let bits =
+        (0u128..).flat_map(|frame| (0..80).map(move |bit| (0xBFFC << 64 | 1 << 48 | (frame % 10)) >> bit & 1 == 1));
+    let mut level = amplitude;
+    let halves = bits.take((80.0 * frames_per_s * duration_s) as usize + 80).flat_map(|bit| {
+        let first = -level;
+        level = if bit { -first } else { first };
+        [first, level]
+    });
+    let halves: Vec<f32> = halves.collect();
+    (0..samples(duration_s)).map(|at| halves[(at as f32 * 160.0 * frames_per_s / RATE_HZ as f32) as usize]).collect()
+}
+
+pub fn position(bytes: &[u8], part: &[u8]) -> usize {
+    memchr::memmem::find(bytes, part).unwrap()
 }
 
 pub fn random_bytes(count: usize, seed: u64) -> Vec<u8> {

@@ -9,6 +9,7 @@ use symphonia::core::formats::{FormatOptions, FormatReader};
 use symphonia::default::formats::MpaReader;
 
 use super::tap::Tap;
+use crate::audio::source::Source;
 
 /// A run of this many frames of another format is no chance pattern in damaged bytes.
 const MAX_STRAYS: usize = 8;
@@ -79,9 +80,9 @@ fn is_joint(bytes: &[u8]) -> bool {
 
 /// At a variable bit rate only the header's count of frames tells how many the damaged bytes held.
 fn stated_loss_per_byte(file: File) -> Option<f64> {
-    let mut source = crate::audio::source::Source::file(file).ok()?;
+    let mut source = Source::file(file).ok()?;
     source.take_id3().ok()?;
-    let (tap, stream) = Tap::on(source.into_stream(0).ok()?);
+    let (tap, stream) = Tap::on(source.into_untagged_stream(0).ok()?);
     let mut demuxer = MpaReader::try_new(stream, FormatOptions::default()).ok()?;
     let track = demuxer.tracks().first()?;
     let stated_samples = track.num_frames? + u64::from(track.delay.unwrap_or(0) + track.padding.unwrap_or(0));

@@ -48,9 +48,13 @@ impl Pages {
         Ok(pages)
     }
 
-    /// Some programs never mark their last page, so only half a page proves a cut.
-    pub fn is_cut_short(&self) -> bool {
-        !self.open.is_empty() && self.has_remnant
+    pub fn lacks_last_page(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Messengers never mark the last page of their Opus, so there only half a page proves a cut.
+    pub fn ends_within_page(&self) -> bool {
+        self.lacks_last_page() && self.has_remnant
     }
 
     pub fn has_gaps(&self) -> bool {

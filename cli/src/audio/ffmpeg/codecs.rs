@@ -15,6 +15,8 @@ const MAX_PACKED_CHANNELS: usize = 8;
 /// A sound track to be encoded.
 pub struct Sound<'a> {
     pub channels: usize,
+    /// Whether the channels are known speakers. Lossy codecs would guess, and cut one down to an LFE.
+    pub has_layout: bool,
     pub rate_hz: u32,
     pub depth: Depth,
     pub original: Option<&'a Stream>,
@@ -46,10 +48,16 @@ impl Codec {
         };
         match muxer {
             Muxer::Mp3 => Self::lossy("libmp3lame", vec![("b", "320k".into())]),
-            Muxer::Opus | Muxer::WebM => Self::lossy("libopus", vec![bits_per_s(OPUS_BITS_PER_S, MAX_OPUS_BITS_PER_S)]),
+            Muxer::Opus | Muxer::WebM => {
+                let discrete = (!sound.has_layout).then(|| ("mapping_family", "255".into()));
+                Self::lossy(
+                    "libopus",
+                    discrete.into_iter().chain([bits_per_s(OPUS_BITS_PER_S, MAX_OPUS_BITS_PER_S)]).collect(),
+                )
+            }
             Muxer::M4a if original == "alac" => packed("alac"),
             Muxer::M4a => aac(),
-            Muxer::Mp4 | Muxer::Mov if sound.prefers_lossy => aac(),
+            Muxer::Mp4 | Muxer::Mov if sound.prefers_lossy && sound.has_layout => aac(),
             _ if sound.stays_in_container && is_linear_pcm => Self::lossless(original, Vec::new()),
             _ if sound.stays_in_container && matches!(original, "alac" | "flac") => packed(original),
             // ALAC has a layout of its own for each number of channels, and ffmpeg would remix into it.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::codecs;
+use super::damage::{BareStream, ends_before_header_says};
 use super::probe::{Probe, Stream};
 use super::process::{self, Ending, Process, add_input, file_url};
 use crate::audio::chunks::Form;
@@ -22,6 +23,8 @@ const JUMP_S: f64 = 0.04;
 const DAMAGED_JUMP_S: f64 = 0.002;
 /// The most that a codec adds to fill its last packet.
 const MAX_PADDING_FRAMES: u64 = 4096;
+/// A cut breaks the last packet of each track, and ffmpeg logs that more than once.
+const MAX_ERRORS_PER_PACKET: usize = 3;
 /// Headers round lengths, and may count a codec's delay in them.
 const LENGTH_TOLERANCE_S: f64 = 0.15;
 
@@ -75,28 +78,36 @@ impl Decoded {
         let tracks = probe.sounds().map(track).collect::<Result<_>>()?;
         let mut decoded = Self { probe, spec, tracks, origin_s, is_cut_short: false, is_damaged: false };
 
-        let ending = decoded.run(path, JUMP_S)?;
-        let (cuts, damage): (Vec<_>, Vec<_>) =
-            ending.errors.iter().filter(|line| decoded.is_about_sound(line)).partition(|line| tells_of_cut(line));
-        if !damage.is_empty() {
-            decoded.run(path, DAMAGED_JUMP_S)?;
-        }
-        decoded.is_cut_short = decoded.measure()? || !cuts.is_empty();
-        // A cut breaks the last packet of each track, which is logged twice.
-        decoded.is_damaged = damage.len() > if decoded.is_cut_short { 3 * decoded.tracks.len() } else { 0 };
-        if decoded.probe.format.format_name == "ogg" {
-            let pages = ogg::Pages::of(File::open(path)?)?;
-            decoded.is_cut_short = pages.is_cut_short();
-            decoded.is_damaged |= pages.has_gaps();
-        }
+        decoded.decode(path)?;
         Ok(decoded)
+    }
+
+    fn decode(&mut self, path: &Path) -> Result<()> {
+        let ending = self.run(path, "", JUMP_S)?;
+        let complaints: Vec<_> = ending.errors.iter().filter(|line| self.is_about_sound(line)).collect();
+        let errors = complaints.iter().filter(|line| !tells_of_cut(line)).count();
+        let pages = (self.probe.format.format_name == "ogg").then(|| ogg::Pages::of(File::open(path)?)).transpose()?;
+        let bare = if errors > 0 { BareStream::of(path, &self.probe)? } else { None };
+        let has_holes =
+            pages.as_ref().is_some_and(ogg::Pages::has_gaps) || bare.iter().any(|it| !it.holes_s.is_empty());
+        if errors > 0 || has_holes {
+            self.run(path, &bare.as_ref().map(BareStream::filter).unwrap_or_default(), DAMAGED_JUMP_S)?;
+        }
+        self.is_cut_short = self.measure()?
+            || errors < complaints.len()
+            || pages.is_some_and(|pages| pages.ends_within_page())
+            || bare.is_some_and(|bare| bare.length_s > self.frames() as f64 / f64::from(self.spec.rate_hz) + 0.01)
+            || ends_before_header_says(path)?;
+        let errors_of_cut = if self.is_cut_short { MAX_ERRORS_PER_PACKET * self.tracks.len() } else { 0 };
+        self.is_damaged = has_holes || errors > errors_of_cut;
+        Ok(())
     }
 
     pub fn frames(&self) -> u64 {
         self.tracks.iter().map(|track| track.frames).max().unwrap_or(0)
     }
 
-    fn run(&self, path: &Path, jump_s: f64) -> Result<Ending> {
+    fn run(&self, path: &Path, first_filter: &str, jump_s: f64) -> Result<Ending> {
         let needs_origin = self.probe.picture().is_some() || self.tracks.len() > 1;
         let mut command = process::ffmpeg();
         // A guessed layout would make a fourth microphone an LFE.
@@ -107,7 +118,8 @@ impl Decoded {
         }
         add_input(&mut command, path);
         for (sound, track) in self.probe.sounds().zip(&self.tracks) {
-            let mut filter = format!("aresample={}:min_comp=0.000001:min_hard_comp={jump_s}", self.spec.rate_hz);
+            let mut filter =
+                format!("{first_filter}aresample={}:min_comp=0.000001:min_hard_comp={jump_s}", self.spec.rate_hz);
             if needs_origin {
                 filter += &format!(":first_pts={}", (self.origin_s * f64::from(sound.rate_hz())).round());
             }
@@ -139,7 +151,7 @@ impl Decoded {
     /// Notes the tracks' lengths, and gives whether one falls short of what the header states.
     fn measure(&mut self) -> Result<bool> {
         // Other formats' lengths are estimates.
-        let states_length = self.probe.is_iso() || matches!(self.probe.format.format_name.as_str(), "mxf" | "caf");
+        let states_length = self.probe.is_iso() || self.probe.format.format_name == "mxf";
         let (rate_hz, mut is_short) = (f64::from(self.spec.rate_hz), false);
         for (sound, track) in self.probe.sounds().zip(&mut self.tracks) {
             let audio = track.open()?;

@@ -14,6 +14,7 @@ use crate::audio::{Intent, Spec};
 
 /// Of WAV. ffmpeg's work goes by packets, and its own are an eighth of this.
 const PACKET_BYTES: &str = "32768";
+const OPUS_DELAY_S: f64 = 0.0065;
 
 pub struct Encoder {
     process: Process,
@@ -51,7 +52,9 @@ impl Encoder {
         };
 
         let mut command = process::ffmpeg();
-        command.args(["-itsoffset", &format!("{:.6}", movie.map_or(0.0, |movie| movie.origin_s))]);
+        let is_early = muxer == Muxer::WebM && probe.is_some_and(Probe::writes_opus_early);
+        let start_s = movie.map_or(0.0, |movie| movie.origin_s) + if is_early { OPUS_DELAY_S } else { 0.0 };
+        command.args(["-itsoffset", &format!("{start_s:.6}")]);
         command.args(["-guess_layout_max", "2", "-ignore_length", "1", "-max_size", PACKET_BYTES]);
         command.args(["-f", "wav", "-i", "pipe:0"]);
         if let Some((path, _)) = original.filter(|_| probe.is_some()) {

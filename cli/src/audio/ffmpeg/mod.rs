@@ -1,6 +1,7 @@
 //! Video, and every kind of audio that we do not read or write ourselves, through the user's ffmpeg.
 
 mod codecs;
+mod damage;
 mod decode;
 mod encode;
 mod probe;

@@ -23,6 +23,13 @@ pub type Tags = BTreeMap<String, String>;
 pub struct Probe {
     pub streams: Vec<Stream>,
     pub format: Format,
+    library_versions: Vec<Library>,
+}
+
+#[derive(Deserialize)]
+struct Library {
+    name: String,
+    major: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -54,18 +61,21 @@ pub struct Stream {
     duration_ts: Option<i64>,
 }
 
+/// None if ffprobe cannot read the file.
+pub fn ask(options: &[&str], path: &Path) -> Result<Option<String>> {
+    let mut command = Command::new(ffprobe_path());
+    command.args(["-loglevel", "error"]).args(options);
+    add_input(&mut command, path);
+    let (mut process, mut answer) = (Process::start(command)?, Vec::new());
+    process.output.take().context("ffprobe gave no answer")?.read_to_end(&mut answer)?;
+    Ok(process.finish()?.has_succeeded.then(|| String::from_utf8_lossy(&answer).into()))
+}
+
 impl Probe {
     pub fn of(path: &Path) -> Result<Self> {
-        let mut command = Command::new(ffprobe_path());
-        command.args(["-loglevel", "error", "-of", "json", "-show_streams", "-show_format"]);
-        add_input(&mut command, path);
-        let (mut process, mut json) = (Process::start(command)?, Vec::new());
-        process.output.take().context("ffprobe gave no answer")?.read_to_end(&mut json)?;
-        let has_succeeded = process.finish()?.has_succeeded;
-        let probe = serde_json::from_str::<Self>(&String::from_utf8_lossy(&json)).ok();
-        let Some(probe) = probe.filter(|it| has_succeeded && it.format.probe_score >= LEAST_SCORE) else {
-            bail!(Foreign(None))
-        };
+        let json = ask(&["-of", "json", "-show_streams", "-show_format", "-show_library_versions"], path)?;
+        let probe = json.and_then(|json| serde_json::from_str::<Self>(&json).ok());
+        let Some(probe) = probe.filter(|it| it.format.probe_score >= LEAST_SCORE) else { bail!(Foreign(None)) };
         let is_list = matches!(probe.format.format_name.as_str(), "concat" | "hls" | "dash" | "imf");
         ensure!(!is_list, "it is a list of other files; give the files themselves");
         Ok(probe)
@@ -82,6 +92,11 @@ impl Probe {
 
     pub fn start_s(&self) -> f64 {
         self.format.start_time.parse().unwrap_or(0.0)
+    }
+
+    /// Before version 6, ffmpeg takes Opus's delay off the timestamps in Matroska, but does not put it on.
+    pub fn writes_opus_early(&self) -> bool {
+        self.library_versions.iter().any(|library| library.name == "libavformat" && library.major < 60)
     }
 
     /// MOV, MP4 and their relatives.

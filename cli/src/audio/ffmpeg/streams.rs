@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::codecs::{Codec, Sound};
-use super::decode::Decoded;
+use super::decode::{Decoded, Track};
 use super::probe::{Probe, Stream, Tags};
 use crate::audio::container::Muxer;
 use crate::audio::metadata::is_stale_tag;
@@ -22,6 +22,9 @@ const BRAND_TAGS: [&str; 3] = ["major_brand", "minor_version", "compatible_brand
 const ATOM_TAGS: &str = "album album_artist artist comment composer copyright creation_time date description encoder \
     genre location timecode title";
 
+/// The encoder refuses any other, such as 5.1 with its surrounds at the sides.
+const OPUS_LAYOUTS: &str = "aformat=channel_layouts=7.1|6.1|5.1|5.0|quad|3.0|stereo|mono";
+
 pub struct Streams<'a> {
     pub options: Vec<String>,
     pub warnings: Vec<String>,
@@ -37,7 +40,11 @@ impl<'a> Streams<'a> {
     /// The cleaned sound as one track, with the tags and the cover of the original.
     pub fn sound_alone(muxer: Muxer, spec: Spec, probe: Option<&'a Probe>, intent: &'a Intent) -> Result<Self> {
         ensure!(muxer != Muxer::Mp3 || spec.channels <= 2, "MP3 holds at most 2 channels, not {}", spec.channels);
+        ensure!(muxer != Muxer::M4a || spec.has_layout(), "M4A cannot hold {} separate microphones", spec.channels);
         let mut streams = Self::new(muxer, probe, intent);
+        if matches!(muxer, Muxer::Opus | Muxer::WebM) && spec.channel_mask != 0 {
+            streams.set("filter", OPUS_LAYOUTS);
+        }
         let original = probe.and_then(|probe| probe.sounds().next());
         streams.encode(0..spec.channels, spec, original);
         streams.count += 1;
@@ -69,12 +76,13 @@ impl<'a> Streams<'a> {
                 ("audio", _) if stream.is_sound() => {
                     let channels = channel..channel + stream.channels;
                     channel = channels.end;
-                    let frames = tracks.next().map_or(0, |track| track.frames);
-                    if is_same && !intent.fates[channels.clone()].contains(&Fate::Changed) {
+                    let Some(track) = tracks.next() else { continue };
+                    let would_shift = stream.codec_name == "opus" && !probe.is_iso() && probe.writes_opus_early();
+                    if is_same && !would_shift && !intent.fates[channels.clone()].contains(&Fate::Changed) {
                         streams.has_pcm |= stream.codec_name.starts_with("pcm_");
                         streams.copy(ORIGINAL, stream);
                     } else {
-                        streams.replace(stream, channels, frames, decoded);
+                        streams.replace(stream, channels, track, decoded);
                     }
                 }
                 ("video", _) => streams.copy(ORIGINAL, stream),
@@ -122,7 +130,7 @@ impl<'a> Streams<'a> {
         self.close_like(stream);
     }
 
-    fn replace(&mut self, stream: &Stream, channels: Range<usize>, frames: u64, decoded: &Decoded) {
+    fn replace(&mut self, stream: &Stream, channels: Range<usize>, track: &Track, decoded: &Decoded) {
         if decoded.tracks.len() > 1 {
             let is_named = !matches!(stream.channel_layout.as_str(), "" | "unknown");
             let layout = match stream.channel_layout.split_once(" channels (") {
@@ -132,12 +140,21 @@ impl<'a> Streams<'a> {
                 None => format!("{}C", stream.channels),
             };
             let routes: String = channels.clone().enumerate().map(|(to, from)| format!("|c{to}=c{from}")).collect();
-            self.set("filter", &format!("atrim=end_sample={frames},pan={layout}{routes}"));
+            self.set("filter", &format!("atrim=end_sample={},pan={layout}{routes}", track.frames));
         }
         if stream.rate_hz() != decoded.spec.rate_hz && self.muxer != Muxer::WebM {
             self.set("ar", &stream.rate_hz().to_string());
         }
-        self.encode(channels, Spec { rate_hz: stream.rate_hz(), ..decoded.spec }, Some(stream));
+        self.encode(
+            channels,
+            Spec {
+                rate_hz: stream.rate_hz(),
+                channels: stream.channels,
+                channel_mask: track.channel_mask,
+                ..decoded.spec
+            },
+            Some(stream),
+        );
         self.drop_stale_tags(&format!("-metadata:s:{}", self.count), &stream.tags);
         self.close_like(stream);
     }
@@ -146,6 +163,7 @@ impl<'a> Streams<'a> {
         let has_copies = self.intent.fates[channels.clone()].contains(&Fate::Copied);
         let sound = Sound {
             channels: channels.len(),
+            has_layout: spec.has_layout(),
             rate_hz: spec.rate_hz,
             depth: spec.depth,
             original,

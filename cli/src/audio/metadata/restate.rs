@@ -25,6 +25,7 @@ const XMP_IDS: [&str; 2] = ["DocumentID", "InstanceID"];
 
 pub struct Restatement {
     history_line: String,
+    is_stream: bool,
     /// Only where the original states its loudness.
     meter: Option<Meter>,
 }
@@ -37,6 +38,7 @@ impl Restatement {
         let is_measured = !is_stream && original.contents_of(b"bext").is_some_and(states_loudness);
         Self {
             history_line: format!("A=PCM,F={rate_hz},W={bits},M={mode},T=Hushmark {version} noise reduction\r\n"),
+            is_stream,
             meter: is_measured.then(|| Meter::new(spec)).flatten(),
         }
     }
@@ -78,7 +80,8 @@ impl Restatement {
                 let digits = format!("{:X}", md5::compute(&original[element.inner.clone()]));
                 xml[element.inner.clone()].iter_mut().zip(digits.bytes().cycle()).for_each(|(old, new)| *old = new);
             }
-            "BWF_CODING_HISTORY" => {
+            // A stream may have promised its size before this chunk was seen.
+            "BWF_CODING_HISTORY" if !self.is_stream => {
                 history_end =
                     Some((element.inner.end, element.inner.is_empty() || original[element.inner.end - 1] == b'\n'))
                         .filter(|_| element.inner.end < element.outer.end);
