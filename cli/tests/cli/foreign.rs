@@ -63,7 +63,7 @@ fn no_lossy_output_makes_an_lfe_of_a_microphone() {
 
     desk.write("side.wav", riff(&[&extensible(3, 6, 32, 32, 0x60F), &float_audio(&[&hiss[..]; 6])]));
     desk.run("clean side.wav -o side.opus --reduction 0");
-    assert_eq!(desk.probe("side.opus", "stream=channel_layout"), "5.1");
+    assert_eq!(desk.probe("side.opus", "channel_layout"), "5.1");
 }
 
 #[cfg(unix)]
@@ -89,7 +89,7 @@ fn a_hole_becomes_silence_and_a_cut_is_called_a_cut() {
         ("opus.ogg", "-c:a libopus -page_duration 300000"),
         ("a.flac", "-c:a flac"),
         ("a.ac3", "-c:a ac3"),
-        ("a.mka", "-c:a flac -cluster_time_limit 200"),
+        ("a.mka", "-c:a flac -frame_size 4800 -cluster_time_limit 200"),
     ] {
         desk.ffmpeg(&format!("-i voice.wav {options} -bitexact {name}"));
         let (mut file, words) = (desk.read(name), format!("clean {name} -o out.wav -f --reduction 0"));

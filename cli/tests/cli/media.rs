@@ -30,10 +30,14 @@ impl Desk {
         self.tool("ffmpeg", &format!("-y -nostdin {words}"))
     }
 
-    /// The values of ffprobe's `entries`, such as `stream=codec_name`, parted by spaces.
-    pub fn probe(&self, name: &str, entries: &str) -> String {
-        let values = self.tool("ffprobe", &format!("-of default=nw=1:nk=1 -show_entries {entries} {name}"));
-        String::from_utf8(values).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    /// Each stream's `fields`, such as `codec_name,duration`, parted by spaces. One that it lacks is `unknown`.
+    pub fn probe(&self, name: &str, fields: &str) -> String {
+        let json: Value =
+            serde_json::from_slice(&self.tool("ffprobe", &format!("-of json -show_streams {name}"))).unwrap();
+        let streams = json["streams"].as_array().unwrap().iter();
+        let values =
+            streams.flat_map(|stream| fields.split(',').map(|field| stream[field].as_str().unwrap_or("unknown")));
+        values.collect::<Vec<_>>().join(" ")
     }
 
     pub fn tags(&self, name: &str) -> String {

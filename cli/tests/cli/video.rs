@@ -11,7 +11,7 @@ fn every_container_keeps_its_picture_and_has_every_sound_track_cleaned_in_sync()
     for (name, options, codecs) in [
         ("a.MOV", format!("-c:v mpeg4 -c:a pcm_s24le {timecode}"), "mpeg4 pcm_s24le pcm_s24le unknown"),
         ("a.mp4", format!("-map 2 -c:v mpeg4 -c:s mov_text {timecode}"), "mpeg4 alac alac mov_text unknown"),
-        ("a.mkv", "-map 2 -c:v mpeg4 -c:a:0 ac3 -c:a:1 pcm_s16le -c:s copy".into(), "mpeg4 flac pcm_s16le subrip"),
+        ("a.mkv", "-map 2 -c:v mpeg4 -c:a:0 ac3 -c:a:1 pcm_s16le -c:s copy".into(), "mpeg4 pcm_s24le pcm_s16le subrip"),
         ("a.webm", "-c:v libvpx -c:a libopus".into(), "vp8 opus opus"),
         ("a.mxf", format!("-c:v mpeg2video -c:a pcm_s16le {timecode}"), "mpeg2video pcm_s16le pcm_s16le"),
     ] {
@@ -19,7 +19,7 @@ fn every_container_keeps_its_picture_and_has_every_sound_track_cleaned_in_sync()
         desk.ffmpeg(&format!("{PICTURE} -i voice.wav -i lines.srt -map 0 -map 1 -map 1 {tags} {options} {name}"));
         desk.run(&format!("clean {name} -o out/ --one-pass"));
         let output = format!("out/{name}");
-        assert_eq!(desk.probe(&output, "stream=codec_name"), codecs);
+        assert_eq!(desk.probe(&output, "codec_name"), codecs);
         assert!(desk.picture(&output) == desk.picture(name), "{name}");
         for kept in ["scene4", "fra", "10:00:00:00"] {
             assert_eq!(desk.tags(&output).matches(kept).count(), desk.tags(name).matches(kept).count(), "{name}");
@@ -54,12 +54,12 @@ fn tracks_of_different_shapes_keep_them_and_can_be_chosen() {
         "-c:a:0 pcm_s16be -c:a:1 aac -ar:a:1 44100 -ac:a:1 2 -c:a:2 pcm_s24le -filter:a:2 pan=5.1|FC=c0|LFE=c0";
     desk.ffmpeg(&format!("{PICTURE} -i voice.wav -map 0 -map 1 -map 1 -map 1 -c:v mpeg4 {shapes} in.mov"));
     assert!(desk.run("clean in.mov -o all.mov --one-pass").contains("channel 7: LFE"));
-    let shapes = |name| desk.probe(name, "stream=sample_rate,channel_layout,duration");
+    let shapes = |name| desk.probe(name, "sample_rate,channel_layout,duration");
     assert_eq!(shapes("all.mov"), shapes("in.mov"));
     assert!(channel(&desk.track("all.mov", 2), 3, 6) == channel(&desk.track("in.mov", 2), 3, 6));
 
     desk.run("clean in.mov -o first.mov --tracks 1");
-    assert_eq!(desk.probe("first.mov", "stream=codec_name"), "mpeg4 pcm_s16be aac pcm_s24le");
+    assert_eq!(desk.probe("first.mov", "codec_name"), "mpeg4 pcm_s16be aac pcm_s24le");
     assert!((1..3).all(|track| desk.track("first.mov", track) == desk.track("in.mov", track)));
 
     desk.run("clean in.mov -o sound.wav --tracks 1");
@@ -73,7 +73,7 @@ fn no_reduction_gives_the_same_bytes_and_lossy_gives_aac() {
     desk.run("clean in.mp4 -o same.mp4 --reduction 0");
     assert!(desk.read("same.mp4") == desk.read("in.mp4"));
     desk.run("clean in.mp4 -o lossy.mp4 --lossy");
-    assert_eq!(desk.probe("lossy.mp4", "stream=codec_name"), "mpeg4 aac");
+    assert_eq!(desk.probe("lossy.mp4", "codec_name"), "mpeg4 aac");
     assert_cleaned_in_sync(&desk.track("in.mp4", 0), &desk.track("lossy.mp4", 0), "lossy.mp4");
 }
 
@@ -88,7 +88,7 @@ fn a_card_gives_up_its_videos_or_says_why_not() {
     desk.ffmpeg(&format!("{PICTURE} -c:v mpeg4 card/mute.mov"));
     let said = ended_with(&desk.command("clean card -o out --one-pass").output().unwrap(), 1);
     assert_eq!(said.replace('\\', "/"), "error: card/mute.mov: it has no sound track\n");
-    assert_eq!(desk.probe("out/00001.mov", "stream=codec_name"), "mpeg2video pcm_s24le");
+    assert_eq!(desk.probe("out/00001.mov", "codec_name"), "mpeg2video pcm_s24le");
     desk.refuses("clean card/clip.mov -o clip.webm", "WebM cannot hold this file's picture");
 }
 

@@ -61,8 +61,12 @@ impl Codec {
             _ if sound.stays_in_container && is_linear_pcm => Self::lossless(original, Vec::new()),
             _ if sound.stays_in_container && matches!(original, "alac" | "flac") => packed(original),
             // ALAC has a layout of its own for each number of channels, and ffmpeg would remix into it.
-            Muxer::Mp4 if is_packable && (sound.channels <= 2 || sound.is_5_1()) => packed("alac"),
-            Muxer::Mkv if is_packable => packed("flac"),
+            Muxer::Mp4 if is_packable && (sound.channels <= 2 || sound.is_5_1()) => {
+                // Packing would halve the size, but take a third as long again as the cleaning.
+                Self::lossless("alac", vec![("compression_level", "0".into())])
+            }
+            // PCM in Matroska has no speaker positions.
+            Muxer::Mkv if is_packable && sound.channels > 2 && sound.has_layout => packed("flac"),
             Muxer::Mxf if sound.depth.bits() != 16 => Self::lossless(pcm(Depth::FALLBACK), Vec::new()),
             _ => Self::lossless(pcm(sound.depth), Vec::new()),
         }

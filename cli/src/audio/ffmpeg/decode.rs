@@ -137,6 +137,8 @@ impl Decoded {
     /// ffmpeg also complains of pictures, and of tags, that it looks at on its way.
     fn is_about_sound(&self, line: &str) -> bool {
         let speaker = line.strip_prefix('[').and_then(|rest| rest.split_once(" @ ")).map(|(name, _)| name);
+        // Since version 7 the input's number comes first, as in `in#0/ogg`.
+        let speaker = speaker.and_then(|name| name.rsplit('/').next());
         let is_decoder = |name: &str| self.probe.sounds().any(|sound| name.contains(&sound.codec_name));
         let is_of_structure = ["CRC", "EBML", "partial file", "prematurely", "exceeds containing", "Invalid length"];
         match speaker {
