@@ -1,17 +1,18 @@
 //! Writes audio in the format, and with the metadata, of the file that it came from.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io;
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::chunks::Form;
-use super::envelope::Envelope;
+use super::pcm_writer::{Outlet, PcmWriter};
 use super::quantise::Quantiser;
-use super::{Block, Container, Depth, Reader, Spec, aiff, flac, wav};
+use super::{Block, Container, Depth, Intent, Reader, Spec, ffmpeg, flac};
 
-pub enum Sink {
-    File(File, Container),
+pub enum Sink<'a> {
+    /// An empty file, open and by name.
+    File(File, &'a Path, Container),
     /// Always WAV. Its header cannot be mended afterwards.
     StandardOutput,
 }
@@ -23,43 +24,69 @@ pub struct Writer {
 }
 
 enum Encoder {
-    Uncompressed(Uncompressed),
+    Uncompressed(Box<PcmWriter>),
     Flac(Box<flac::Encoder>),
+    /// The original's own bytes are written, since nothing changes and encoding again would.
+    Copy {
+        from: File,
+        to: File,
+    },
 }
 
 impl Writer {
-    pub fn like(original: &Reader, sink: Sink) -> Result<Self> {
-        let container = if let Sink::File(_, container) = sink { container } else { Container::Wav };
-        let envelope = original.envelope().filter(|it| (it.form == Form::Aiff) == (container == Container::Aiff));
+    pub fn like(original: &Reader, sink: Sink, intent: &Intent) -> Result<Self> {
+        let container = if let Sink::File(_, _, container) = sink { container } else { Container::Wav };
         let (mut spec, mut warnings) = (original.spec(), Vec::new());
+        let pcm = |outlet| {
+            let audio = PcmWriter::new(outlet, container, original, intent)?;
+            let keeps_metadata = audio.has_original_chunks;
+            anyhow::Ok((Encoder::Uncompressed(Box::new(audio)), keeps_metadata))
+        };
         let (encoder, keeps_metadata) = match sink {
-            Sink::File(file, Container::Flac) => {
+            Sink::File(file, _, Container::Flac) => {
                 if !matches!(spec.depth, Depth::Integer { .. }) {
                     warnings.push("floating point became 24 bits, as FLAC needs".into());
                     spec = Spec { depth: Depth::FALLBACK, ..spec };
                 }
-                let tags = original.flac_tags();
-                let encoder = flac::Encoder::new(file, spec, tags.cloned().unwrap_or_default())?;
-                (Encoder::Flac(Box::new(encoder)), tags.is_some())
+                let tags =
+                    original.flac_tags().cloned().map(|it| if intent.changes_audio() { it.restated() } else { it });
+                let keeps_tags = tags.is_some();
+                (Encoder::Flac(Box::new(flac::Encoder::new(file, spec, tags.unwrap_or_default())?)), keeps_tags)
             }
-            sink => {
-                let plain = if container == Container::Aiff { aiff::envelope } else { wav::envelope };
-                let audio = Uncompressed::new(sink, envelope.cloned().unwrap_or_else(|| plain(spec)), original)?;
-                (Encoder::Uncompressed(Uncompressed { has_tail: envelope.is_some(), ..audio }), envelope.is_some())
+            Sink::File(file, path, Container::Muxed(muxer)) => {
+                let is_same_type = |path: &&Path| Container::named_by(path) == Some(container);
+                match original.path().filter(is_same_type).filter(|_| !intent.changes_audio() && !intent.prefers_lossy)
+                {
+                    Some(original) => (Encoder::Copy { from: File::open(original)?, to: file }, true),
+                    None => {
+                        let source = original.path().map(|path| (path, original.decoded()));
+                        let (encoder, left_out) = ffmpeg::Encoder::start((path, muxer), spec, source, intent)?;
+                        warnings.extend(left_out);
+                        (pcm(Outlet::Ffmpeg(encoder))?.0, source.is_some())
+                    }
+                }
             }
+            Sink::File(file, ..) => pcm(Outlet::File(file))?,
+            Sink::StandardOutput => pcm(Outlet::StandardOutput)?,
         };
-        let has_metadata = original.envelope().is_some_and(|envelope| envelope.has_metadata)
-            || original.flac_tags().is_some_and(|tags| !tags.is_empty());
-        if has_metadata && !keeps_metadata {
+        if !keeps_metadata && has_metadata(original) {
             warnings.push("the metadata is left out, because the file type is another".into());
         }
         Ok(Self { encoder, quantiser: Quantiser::new(spec.depth.bits()), warnings })
     }
 
+    /// Must see `original` after each block that is read from it, and before that block's result is written.
+    pub fn follow(&mut self, original: &Reader) {
+        if let Encoder::Uncompressed(audio) = &mut self.encoder {
+            audio.follow(original);
+        }
+    }
+
     pub fn write(&mut self, block: &Block) -> Result<()> {
         match &mut self.encoder {
-            Encoder::Uncompressed(audio) => Ok(audio.write(block, &mut self.quantiser)?),
+            Encoder::Uncompressed(audio) => audio.write(block, &mut self.quantiser),
             Encoder::Flac(audio) => audio.write(block, &mut self.quantiser),
+            Encoder::Copy { .. } => Ok(()),
         }
     }
 
@@ -68,6 +95,7 @@ impl Writer {
         match self.encoder {
             Encoder::Uncompressed(audio) => audio.finish(original)?,
             Encoder::Flac(audio) => audio.finish()?,
+            Encoder::Copy { mut from, mut to } => drop(io::copy(&mut from, &mut to)?),
         }
         if self.quantiser.clipped > 0 {
             self.warnings.push(format!("{} samples passed full scale and were clipped", self.quantiser.clipped));
@@ -76,54 +104,14 @@ impl Writer {
     }
 }
 
-struct Uncompressed {
-    sink: Sink,
-    envelope: Envelope,
-    /// Whether the original's chunks after the audio belong in this file.
-    has_tail: bool,
-    frames: u64,
-    bytes: Vec<u8>,
-}
-
-impl Uncompressed {
-    fn new(mut sink: Sink, mut envelope: Envelope, original: &Reader) -> Result<Self> {
-        envelope.reserve_ds64(original.stated_frames());
-        sink.write_all(&match original.stated_frames() {
-            Some(frames) => envelope.sized_head(frames)?,
-            None => envelope.unsized_head(),
-        })?;
-        Ok(Self { sink, envelope, has_tail: false, frames: 0, bytes: Vec::new() })
-    }
-
-    fn write(&mut self, block: &Block, quantiser: &mut Quantiser) -> io::Result<()> {
-        self.envelope.encoding.encode(block, quantiser, &mut self.bytes);
-        self.frames += block[0].len() as u64;
-        self.sink.write_all(&self.bytes)
-    }
-
-    fn finish(mut self, original: &Reader) -> Result<()> {
-        // Whatever follows a stream of no stated length would be taken for audio.
-        if matches!(self.sink, Sink::StandardOutput) && original.stated_frames() != Some(self.frames) {
-            return Ok(());
-        }
-        self.sink.write_all(self.envelope.pad(self.frames))?;
-        if let Some(original) = original.envelope().filter(|_| self.has_tail) {
-            self.sink.write_all(&original.tail)?;
-            self.envelope.tail_form_bytes = original.tail_form_bytes;
-        }
-        if let Sink::File(file, _) = &mut self.sink {
-            file.rewind()?;
-            file.write_all(&self.envelope.sized_head(self.frames)?)?;
-        }
-        Ok(())
-    }
-}
-
-impl Sink {
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match self {
-            Self::File(file, _) => file.write_all(bytes),
-            Self::StandardOutput => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        }
-    }
+/// Lossy files and videos are not expected to pass theirs on to a WAV.
+fn has_metadata(original: &Reader) -> bool {
+    let is_tagged_pcm = |probe: &ffmpeg::Probe| {
+        probe.picture().is_none()
+            && probe.sounds().any(|sound| sound.codec_name.starts_with("pcm_"))
+            && probe.format.tags.keys().any(|key| !key.eq_ignore_ascii_case("encoder"))
+    };
+    original.envelope().is_some_and(|envelope| envelope.has_metadata)
+        || original.flac_tags().is_some_and(|tags| !tags.is_empty())
+        || original.decoded().is_some_and(|decoded| is_tagged_pcm(&decoded.probe))
 }
