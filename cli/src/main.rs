@@ -10,6 +10,7 @@ mod output;
 mod provenance;
 mod room;
 mod sweeper;
+mod tone;
 mod unfinished;
 
 use std::process::ExitCode;
@@ -28,6 +29,8 @@ enum Command {
     /// List or edit the states in a .room file
     #[command(subcommand)]
     Room(room::Args),
+    /// Make any length of a place's room tone, for filling gaps
+    Tone(tone::Args),
     /// Clean a built-in clip, and write before, after and a picture
     Demo(demo::Args),
     #[command(name = sweeper::COMMAND, hide = true)]
@@ -49,6 +52,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Clean(args) => clean::run(&args),
         Command::Learn(args) => learn::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Room(args) => room::run(&args).map(|()| ExitCode::SUCCESS),
+        Command::Tone(args) => tone::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Demo(args) => demo::run(&args),
         Command::Sweep => {
             sweeper::run();

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use hushmark_engine::{Edit, Room, SLOTS, State, StateId};
 
 use crate::audio::{extension, is_hidden};
@@ -111,6 +111,7 @@ struct Row {
     heard_s: f32,
     locked: bool,
     taught: bool,
+    keep_percent: f32,
 }
 
 impl Row {
@@ -122,6 +123,7 @@ impl Row {
             heard_s: state.heard_s(),
             locked: state.is_locked(),
             taught: state.is_taught(),
+            keep_percent: slot.map_or(0.0, |slot| (100.0 * room.keep()[slot]).round()),
         })
     }
 }
@@ -130,6 +132,9 @@ impl Display for Row {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let state = self.state.map_or("remembered".into(), |state| format!("state {state}"));
         write!(out, "{state:<10}  {:<20}  {:>4.0} dBFS  heard for {:.1} s", self.name, self.level_dbfs, self.heard_s)?;
+        if self.keep_percent > 0.0 {
+            write!(out, ", keep {}%", self.keep_percent)?;
+        }
         let marks = [(self.taught, "taught"), (self.locked, "locked")];
         marks.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, mark)| write!(out, ", {mark}"))
     }
@@ -155,12 +160,8 @@ impl StateChoice {
     }
 
     fn find(&self, room: &Room) -> Result<StateId> {
-        let found: Vec<_> = live_and_remembered(room).filter(|(slot, state)| self.matches(*slot, state)).collect();
-        match found[..] {
-            [] => bail!("it has no {self}"),
-            [(Some(_), _), (Some(_), _), ..] => bail!("it has more than one {self}; choose by number"),
-            [(_, state), ..] => Ok(state.id()),
-        }
+        let found = live_and_remembered(room).find(|(slot, state)| self.matches(*slot, state));
+        found.map(|(_, state)| state.id()).with_context(|| format!("it has no {self}"))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::dsp::HOP_S;
 use crate::frame::Frame;
-use crate::room::{Name, Room, State, StateId};
+use crate::room::{Name, Room, RoomChange, State, StateId};
 
 /// Sound on both sides of a shorter gap is one occurrence: a ring and its echo, or a run of footsteps.
 const LONGEST_GAP_S: f64 = 0.5;
@@ -50,6 +50,14 @@ impl Timeline {
             self.push_event(frame, slot, state);
         }
         self.take_names(frame.room);
+        // A state that settles and is not remembered was only a new scene.
+        for change in frame.changes {
+            if let RoomChange::Settled { id, .. } = change
+                && frame.room.remembered().iter().all(|state| state.id() != *id)
+            {
+                self.latest.remove(id);
+            }
+        }
     }
 
     /// Takes the states' names as they now stand. A state is named some time after it first sounds.
@@ -83,7 +91,10 @@ impl Timeline {
             name: self.stretches[self.latest[&occurrence.id]].occurrence.name,
             ..*occurrence
         };
-        let loud = self.stretches.iter().filter(|stretch| stretch.peak() >= LEAST_PRESENCE);
+        let loud = self
+            .stretches
+            .iter()
+            .filter(|it| it.peak() >= LEAST_PRESENCE && self.latest.contains_key(&it.occurrence.id));
         let mut occurrences: Vec<_> = loud.map(named).collect();
         occurrences.sort_by(|a, b| a.start_s.total_cmp(&b.start_s));
         occurrences

@@ -12,6 +12,8 @@ use crate::room::StateChoice;
 
 const PERCENT: RangeInclusive<f32> = 0.0..=100.0;
 
+type Curve = [f32; Settings::CURVE_HZ.len()];
+
 #[derive(clap::Parser)]
 pub struct Args {
     /// Audio or video files, folders of them, or - for WAV on the standard input
@@ -72,6 +74,15 @@ pub struct Controls {
     #[arg(long, value_name = "DB", default_value_t = Settings::default().reduction_db)]
     #[arg(allow_negative_numbers = true, value_parser = |text: &str| number_in(text, Settings::REDUCTION_DB))]
     reduction: f32,
+    /// How much of the room's echo is taken off the voice, 0 to 100
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = percent)]
+    dereverb: f32,
+    /// Lower the pauses to this RMS level, such as -62, by no more than the reduction
+    #[arg(long, value_name = "DBFS", allow_negative_numbers = true, value_parser = room_tone_dbfs)]
+    room_tone: Option<f32>,
+    /// Decibels to add to the reduction at 80, 200, 500, 1500, 4000 and 10000 Hz, such as 6,0,0,0,-3,-6
+    #[arg(long, value_name = "DB,...", allow_hyphen_values = true, value_parser = curve_db)]
+    curve: Option<Curve>,
     /// How unlike the known noises a sound must be to get a state, 1 to 6
     #[arg(long, value_name = "Z", default_value_t = Settings::default().novelty)]
     #[arg(value_parser = |text: &str| number_in(text, Settings::NOVELTY))]
@@ -86,7 +97,7 @@ pub struct Controls {
     speech_guard: f32,
     #[command(flatten)]
     pub engine: EngineChoice,
-    /// Start from these states; of a folder of rooms, from the likeliest
+    /// Start from these states and their Keep; of a folder of rooms, from the likeliest
     #[arg(long, value_name = "FILE|FOLDER")]
     pub room: Option<PathBuf>,
     /// Teach the noise in this stretch, such as 0:02..0:07. May be repeated
@@ -95,6 +106,9 @@ pub struct Controls {
     /// Leave a state's sound in, by number or name, such as 2 or doorbell=50. May be repeated
     #[arg(long, value_name = "STATE[=PERCENT]", value_parser = keep)]
     pub keep: Vec<Keep>,
+    /// Leave in this much of all that comes and goes, music included, 0 to 100
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = percent)]
+    keep_effects: f32,
     /// Leave mains hum in
     #[arg(long)]
     keep_hum: bool,
@@ -118,6 +132,10 @@ impl Controls {
         Settings {
             engine: self.engine.engine,
             reduction_db: self.reduction,
+            dereverb: self.dereverb / 100.0,
+            room_tone_dbfs: self.room_tone,
+            curve_db: self.curve.unwrap_or_default(),
+            keep_effects: self.keep_effects / 100.0,
             novelty: self.novelty,
             adaptation_s: self.adaptation,
             speech_guard: self.speech_guard / 100.0,
@@ -131,7 +149,7 @@ impl Controls {
 
     /// Whether the output is the input, so that its metadata stays true as it is.
     pub fn changes_nothing(&self) -> bool {
-        self.bypass || (self.reduction == 0.0 && !self.writes_removed())
+        self.bypass || (self.reduction == 0.0 && self.dereverb == 0.0 && !self.writes_removed())
     }
 
     /// Whether the output is what is taken out, rather than what is left.
@@ -198,6 +216,17 @@ fn percent(text: &str) -> Result<f32, String> {
     number_in(text.trim_end_matches('%'), PERCENT)
 }
 
+/// To an editor, 60 and -60 are the same floor.
+fn room_tone_dbfs(text: &str) -> Result<f32, String> {
+    number_in(&format!("-{}", text.trim().trim_start_matches('-')), Settings::ROOM_TONE_DBFS)
+}
+
+fn curve_db(text: &str) -> Result<Curve, String> {
+    let offsets_db =
+        text.split(',').map(|offset| number_in(offset, Settings::CURVE_DB)).collect::<Result<Vec<_>, _>>()?;
+    offsets_db.try_into().map_err(|_| format!("expected {} numbers with commas between them", Settings::CURVE_HZ.len()))
+}
+
 fn keep(text: &str) -> Result<Keep, String> {
     let (state, amount) = text.rsplit_once('=').unwrap_or((text, "100"));
     Ok(Keep { state: state.parse()?, amount: percent(amount)? / 100.0 })
@@ -215,7 +244,7 @@ fn stretch_s(text: &str) -> Result<Range<f64>, String> {
 }
 
 /// Seconds, minutes:seconds or hours:minutes:seconds.
-fn time_s(text: &str) -> Option<f64> {
+pub fn time_s(text: &str) -> Option<f64> {
     let field = |field: &str| field.trim().parse().ok().filter(|value| (0.0..f64::INFINITY).contains(value));
     let fields: Vec<f64> = text.split(':').map(field).collect::<Option<_>>()?;
     (fields.len() <= 3).then(|| fields.iter().fold(0.0, |time_s, field| 60.0 * time_s + field))

@@ -1,6 +1,6 @@
 //! What one microphone's frames have shown.
 
-use hushmark_engine::{Frame, HOP_S, RoomChange, RoomChooser, Timeline};
+use hushmark_engine::{FloorMeter, Frame, HOP_S, RoomChange, RoomChooser, Timeline};
 
 use super::history::History;
 use crate::console::warning_about;
@@ -17,6 +17,8 @@ pub struct Findings {
     pub lesson: Option<Lesson>,
     pub warnings: Vec<&'static str>,
     pub hum: Option<HumFound>,
+    pub floor: FloorMeter,
+    pub decay_s: Option<f32>,
     /// How long the channels were cleaned apart.
     pub separate_s: f64,
 }
@@ -34,7 +36,7 @@ pub struct HumFound {
 impl Findings {
     /// The next frame is the file's first again.
     pub fn restart(&mut self) {
-        (self.timeline, self.hum, self.separate_s) = Default::default();
+        (self.timeline, self.hum, self.floor, self.separate_s) = Default::default();
         self.history.iter_mut().for_each(History::restart);
     }
 
@@ -48,6 +50,8 @@ impl Findings {
             found.frequency_hz += (f64::from(hum.frequency_hz) - found.frequency_hz) * hop_s / found.sounding_s;
             found.level_dbfs += (f64::from(hum.level_dbfs) - found.level_dbfs) * hop_s / found.sounding_s;
         }
+        self.floor.push(frame.pause_powers());
+        self.decay_s = frame.decay_s.or(self.decay_s);
         self.timeline.push(frame);
         self.history.iter_mut().for_each(|history| history.push(frame));
         self.chooser.iter_mut().for_each(|chooser| chooser.push(frame));

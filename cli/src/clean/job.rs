@@ -58,6 +58,7 @@ pub fn run(job: &Job, context: &Context) -> Result<FileReport> {
         for_each(&mut microphones, &mut opening_of(reader.reopen()?)?, context, Microphone::rewind);
     }
     pass(&mut reader, &mut microphones, context, Some(&mut outputs))?;
+    microphones.iter_mut().for_each(Microphone::finish);
     // Only now is a pipe's length known.
     survey::check_stretches_within(reader.seconds_read(), args)?;
 
@@ -91,6 +92,9 @@ fn load_rooms(reader: &Reader, selection: &Selection, microphones: &mut [Microph
     for (microphone, chooser) in microphones.iter_mut().zip(scouts.iter().flat_map(|it| &it.findings.chooser)) {
         match chooser.likeliest(context.rooms.iter().map(|stored| &*stored.room)) {
             Some(index) => microphone.start_from(&context.rooms[index]),
+            None if chooser.pauses_s() > 0.0 => {
+                microphone.findings.warnings.push("none of the rooms fits it, so none was used")
+            }
             None => microphone.findings.warnings.push("it has no pause to choose a room by, so none was used"),
         }
     }

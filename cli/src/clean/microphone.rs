@@ -82,6 +82,15 @@ impl Microphone {
         }
     }
 
+    /// Names the last new sounds, and notes each state's Keep in the room.
+    pub fn finish(&mut self) {
+        self.denoiser.reset();
+        let mut room = self.room().clone();
+        room.set_keep(self.mixer.settings(&room).keep);
+        self.findings.timeline.take_names(&room);
+        self.denoiser.load_room(&room);
+    }
+
     /// Releases Learn, should the file have ended while it was held.
     pub fn end_lessons(&mut self) {
         self.lessons.clear();

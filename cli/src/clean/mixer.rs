@@ -11,7 +11,7 @@ pub struct Mixer {
     solo: Option<Follower>,
 }
 
-/// Stays with the states that a choice has matched, since a state's descriptive name changes as it learns.
+/// Stays with the states that a choice has matched, although they may lose their slots and come back.
 struct Follower {
     choice: StateChoice,
     matched: Vec<StateId>,
@@ -28,7 +28,7 @@ impl Mixer {
     }
 
     pub fn settings(&mut self, room: &Room) -> Settings {
-        let mut settings = self.base;
+        let mut settings = Settings { keep: room.keep(), ..self.base };
         for (follower, amount) in &mut self.keep {
             follower.slots(room).into_iter().for_each(|slot| settings.keep[slot] = *amount);
         }
@@ -40,6 +40,10 @@ impl Mixer {
             }
         }
         settings
+    }
+
+    pub fn dereverbs(&self) -> bool {
+        self.base.dereverb > 0.0
     }
 
     pub fn novelty(&self) -> f32 {

@@ -25,7 +25,7 @@ use std::thread;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub use args::{Args, EngineChoice};
+pub use args::{Args, EngineChoice, time_s};
 use job::Context;
 use plan::{Job, Passes, Plan};
 use report::{FileReport, Printer};

@@ -14,6 +14,9 @@ use super::selection::{Reason, Selection};
 use crate::audio::{Reader, is_standard_stream};
 use crate::console::{self, Channel, clock, counted};
 
+/// A room that decays for longer than this is heard as an echo.
+const ECHOING_S: f32 = 0.35;
+
 #[derive(Serialize)]
 pub struct FileReport {
     input: String,
@@ -51,8 +54,20 @@ struct MicrophoneReport {
     room: Option<String>,
     /// How long its channels were cleaned apart, for holding different sounds.
     separate_s: f64,
+    floor: Option<FloorReport>,
+    /// The room's reverberation time.
+    decay_s: Option<f64>,
+    #[serde(skip)]
+    suggests_dereverb: bool,
     hum: Option<HumReport>,
     states: Vec<StateReport>,
+}
+
+/// The RMS level of the pauses.
+#[derive(Serialize)]
+struct FloorReport {
+    before_dbfs: f64,
+    after_dbfs: f64,
 }
 
 #[derive(Serialize)]
@@ -65,7 +80,8 @@ struct HumReport {
 
 #[derive(Serialize)]
 struct StateReport {
-    state: usize,
+    /// None for one that has since lost its slot, to which that number may not lead.
+    state: Option<usize>,
     name: String,
     occurrences: usize,
     sounding_s: f64,
@@ -130,8 +146,8 @@ impl FileReport {
 impl MicrophoneReport {
     /// The states in the room at the end, and any that sounded before they lost their slots.
     fn new(microphone: &Microphone) -> Self {
-        let unheard = |slot: usize, id, name: String| StateReport {
-            state: slot + 1,
+        let unheard = |slot: Option<usize>, id, name: String| StateReport {
+            state: slot.map(|slot| slot + 1),
             name,
             occurrences: 0,
             sounding_s: 0.0,
@@ -141,11 +157,11 @@ impl MicrophoneReport {
         let mut states: Vec<_> = microphone
             .room()
             .states()
-            .map(|(slot, state)| unheard(slot, state.id(), state.name().to_string()))
+            .map(|(slot, state)| unheard(Some(slot), state.id(), state.name().to_string()))
             .collect();
         for occurrence in microphone.findings.timeline.occurrences() {
             let index = states.iter().position(|state| state.id == occurrence.id).unwrap_or_else(|| {
-                states.push(unheard(occurrence.slot, occurrence.id, occurrence.name.to_string()));
+                states.push(unheard(None, occurrence.id, occurrence.name.to_string()));
                 states.len() - 1
             });
             let state = &mut states[index];
@@ -157,6 +173,12 @@ impl MicrophoneReport {
             channels: microphone.channels.iter().map(|channel| channel + 1).collect(),
             room: microphone.room_file.as_ref().map(|path| path.display().to_string()),
             separate_s: to_thousandths(microphone.findings.separate_s),
+            floor: microphone.findings.floor.floors().map(|floors| FloorReport {
+                before_dbfs: to_thousandths(floors.before_dbfs.into()),
+                after_dbfs: to_thousandths(floors.after_dbfs.into()),
+            }),
+            decay_s: microphone.findings.decay_s.map(|decay_s| to_thousandths(decay_s.into())),
+            suggests_dereverb: !microphone.mixer.dereverbs() && microphone.findings.decay_s > Some(ECHOING_S),
             hum: microphone.findings.hum.map(|hum| HumReport {
                 frequency_hz: to_thousandths(hum.frequency_hz),
                 level_dbfs: to_thousandths(hum.level_dbfs),
@@ -189,6 +211,13 @@ impl Display for Cleaned {
             if microphone.separate_s > self.length_s / 2.0 {
                 write!(out, "\n    the channels hold different sounds, and were cleaned apart")?;
             }
+            if let Some(FloorReport { before_dbfs, after_dbfs }) = microphone.floor {
+                write!(out, "\n    floor    {before_dbfs:.1} dBFS before, {after_dbfs:.1} after")?;
+            }
+            if let Some(decay_s) = microphone.decay_s {
+                let advice = if microphone.suggests_dereverb { ": it echoes, so try --dereverb 100" } else { "" };
+                write!(out, "\n    decay    {decay_s:.1} s{advice}")?;
+            }
             if let Some(HumReport { frequency_hz, level_dbfs, sounding_s, first_s }) = microphone.hum {
                 let (name, from) = (format!("{frequency_hz:.0} Hz at {level_dbfs:.0} dBFS"), clock(first_s));
                 write!(out, "\n    hum      {name:<20}  from {from}, {sounding_s:.1} s in all")?;
@@ -216,13 +245,13 @@ impl Display for TrackReport {
 
 impl Display for StateReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "state {}  {:<20}  ", self.state, self.name)?;
+        write!(out, "{:<9}{:<20}  ", self.state.map_or("earlier".into(), |state| format!("state {state}")), self.name)?;
         match self.first_s {
             Some(first_s) => {
                 let times = counted(self.occurrences, "time");
                 write!(out, "{times} from {}, {:.1} s in all", clock(first_s), self.sounding_s)
             }
-            None if self.state == AMBIENCE + 1 => write!(out, "throughout"),
+            None if self.state == Some(AMBIENCE + 1) => write!(out, "throughout"),
             None => write!(out, "not heard"),
         }
     }

@@ -155,3 +155,48 @@ fn a_damaged_room_is_refused_before_anything_is_written() {
     desk.refuses("clean in.wav -o new.wav --room cut.room", "cut.room: ");
     desk.refuses("room lock in.wav 1", "in.wav: this is not a Hushmark room");
 }
+
+#[test]
+fn a_printed_name_keeps_that_state_and_a_saved_room_keeps_it_again() {
+    let desk = desk_with_beeps();
+    let summary: Value = serde_json::from_str(&desk.run("clean in.wav -o plain.wav --json")).unwrap();
+    let name = summary["files"][0]["microphones"][0]["states"][1]["name"].as_str().unwrap().replace(' ', "~");
+    desk.run(&format!("clean in.wav -o approved.wav --keep {name} --save-room set.room"));
+    desk.run("clean in.wav -o batch.wav --room set.room --freeze");
+    desk.run("clean in.wav -o overruled.wav --room set.room --keep 2=0");
+    assert_eq!(listed(&desk, "keep_percent"), [0.0, 100.0]);
+    for (output, wanted_db) in [("approved.wav", -1.0..1.0), ("batch.wav", -1.0..1.0), ("overruled.wav", -60.0..-20.0)]
+    {
+        assert!(
+            BEEP_STARTS_S.iter().all(|at_s| wanted_db.contains(&change_db(&desk, output, at_s + 0.1, at_s + 0.45))),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn effects_room_tone_and_the_curve_reach_the_engine_and_the_floor_is_reported() {
+    let desk = desk_with_beeps();
+    desk.run("clean in.wav -o effects.wav --keep-effects 100");
+    assert!(change_db(&desk, "effects.wav", 2.25, 2.6) > -1.0 && change_db(&desk, "effects.wav", 8.2, 8.45) < -20.0);
+    desk.run("clean in.wav -o curved.wav --curve -12,-12,-12,-12,-12,-12");
+    assert!((change_db(&desk, "curved.wav", 8.2, 8.45) + 12.0).abs() < 1.0);
+    desk.write("pause.wav", float_wav(&[&with(white_noise(1, 8.0, -50.0), &speech(5.0), &[0.0])]));
+    let summary = desk.run("clean pause.wav -o even.wav --room-tone -62");
+    assert!(summary.contains("floor    -50.0 dBFS before, -62."), "{summary}");
+}
+
+#[test]
+fn room_tone_is_made_to_length_from_a_take_or_a_room() {
+    let desk = Desk::new();
+    desk.write("take.wav", float_wav(&[&with(room_tone(1, 9.0, -50.0), &speech(5.0), &[0.0])]));
+    desk.run("clean take.wav -o out.wav --save-room set.room");
+    for (source, length) in [("take.wav", samples(2.5)), ("set.room", 120_000)] {
+        desk.run(&format!("tone {source} -o fill.wav --length 2.5 --force"));
+        let fill = desk.samples("fill.wav");
+        assert!(fill.len() == length && (level_dbfs(&fill) + 50.0).abs() < 1.0, "{source}: {}", level_dbfs(&fill));
+    }
+    desk.write("silent.wav", float_wav(&[&silence(2.0)]));
+    desk.refuses("tone silent.wav -o none.wav --length 1", "no pause");
+    desk.refuses("tone take.wav -o take.wav --length 1 --force", "take.wav");
+}
