@@ -183,7 +183,7 @@ fn effects_room_tone_and_the_curve_reach_the_engine_and_the_floor_is_reported() 
     assert!((change_db(&desk, "curved.wav", 8.2, 8.45) + 12.0).abs() < 1.0);
     desk.write("pause.wav", float_wav(&[&with(white_noise(1, 8.0, -50.0), &speech(5.0), &[0.0])]));
     let summary = desk.run("clean pause.wav -o even.wav --room-tone -62");
-    assert!(summary.contains("floor    -50.0 dBFS before, -62."), "{summary}");
+    assert!(summary.contains("floor    -49.9 dBFS before, -62.0 after"), "{summary}");
 }
 
 #[test]

@@ -16,6 +16,9 @@ const RECENT_RISE_RATIO: f32 = 4.0;
 /// An event that goes on may be a new ambience. So it rises to its own room tone, and afterwards that wears off.
 const RISE_RATE: f32 = rate(1.6);
 const FALL_RATE: f32 = rate(0.48);
+/// A broad new sound is treated so at once, unless it is both 20 dB over the ambience and within 6 dB of the speech.
+const SCENE_OVER_AMBIENCE: f32 = 100.0;
+const SCENE_UNDER_SPEECH: f32 = 0.25;
 
 pub struct Residual {
     /// From 0 to 1: how far the event that is sounding counts as a new ambience.
@@ -42,7 +45,10 @@ impl Residual {
         // The room tone has already risen with such a sound, and must not dip now that it has a state.
         let is_new_scene = |change: &RoomChange| match *change {
             RoomChange::Born { slot, .. } | RoomChange::Recalled { slot, .. } => {
-                room.state(slot).is_some_and(|state| noise.may_be_new_scene(state))
+                room.state(slot).is_some_and(|state| {
+                    let loudest = (SCENE_OVER_AMBIENCE * noise.ambience.power()).max(SCENE_UNDER_SPEECH * noise.speech_level.mean);
+                    noise.is_widely_outdone_by(state) && state.power() < loudest
+                })
             }
             _ => false,
         };

@@ -148,6 +148,8 @@ impl Room {
     /// Puts a remembered state back, in an empty slot.
     pub(crate) fn reinstate(&mut self, slot: usize, state: &State) {
         self.slots[slot].insert(*state).idle_frames = 0;
+        // Freeing the slot may have given its name to another.
+        self.name(slot, state.name);
     }
 
     pub(crate) fn take_remembered(&mut self, index: usize) -> State {

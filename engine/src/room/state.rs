@@ -17,6 +17,8 @@ const AMBIENCE_VARIANCE: f32 = 0.3;
 const EVENT_VARIANCE: f32 = 1.5;
 pub(crate) const VARIANCE_RANGE: (f32, f32) = (0.02, 4.0);
 pub(crate) const MOST_PARTS: usize = 4;
+/// What a new part weighs in the mean.
+const PHASE_FRAMES: f32 = 5.0;
 
 /// Tells a state from every other that its room has had, in whichever slot it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -240,7 +242,8 @@ impl State {
         let likeness = |part: &Option<Profile>| part.map_or(f32::MAX, |part| overlap(&part.power, &phase.bands));
         let part = self.parts[argmax(&self.parts.each_ref().map(likeness))].get_or_insert(phase.profile());
         part.power = std::array::from_fn(|band| (part.power[band] + phase.bands[band]) / 2.0);
-        self.reshape(|bins| bins.iter_mut().zip(&phase.spectrum).for_each(|(ours, new)| *ours = (*ours + new) / 2.0));
+        let share = PHASE_FRAMES / (PHASE_FRAMES + self.heard_frames as f32);
+        self.reshape(|bins| bins.iter_mut().zip(&phase.spectrum).for_each(|(ours, new)| *ours += share * (new - *ours)));
     }
 
     /// Takes the mean that a lesson of so many frames has heard, from 0 Hz up.

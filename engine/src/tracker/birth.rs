@@ -41,6 +41,8 @@ const RECALL_OVERLAP: f32 = 0.6;
 /// a tone, or whatever overlaps it this much, is one of its phases.
 const LEAST_BURST_FRAMES: f32 = frames(0.5);
 const PHASE_OVERLAP: f32 = 0.6;
+/// A lasting event that is still there at this share of its mean power has not turned into anything.
+const BENEATH_LEVEL: f32 = 0.25;
 
 /// The recent frames, on trial for a state.
 pub struct Trial<'a> {
@@ -101,7 +103,7 @@ impl Trial<'_> {
     pub fn sound_that_goes_on(&self, tentative: &State, lifecycle: &Lifecycle) -> Option<usize> {
         let seeds = self.seeds();
         let is_beneath = |slot: usize| {
-            let sounds = |fit: &Fit| fit.likeliest.slot == slot || fit.likeliest.beside[slot] > 0.0;
+            let sounds = |fit: &Fit| (if fit.likeliest.slot == slot { fit.likeliest.presence } else { fit.likeliest.beside[slot] }) >= BENEATH_LEVEL;
             self.noise.lasting[slot] && 2 * seeds.iter().filter(|(_, fit)| sounds(fit)).count() > seeds.len()
         };
         let (slot, last) =

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::evidence::Proposal;
 use super::recent::Recent;
 use super::report::NoiseEstimate;
-use crate::dsp::{BANDS, BINS, Bands, CHANCE_VARIANCE, MEL, TINY_POWER, dot, exp, frames, sum, sum_pairs, vectorised};
+use crate::dsp::{BANDS, BINS, Bands, CHANCE_VARIANCE, MEL, TINY_POWER, argmax, dot, exp, frames, sum, sum_pairs, vectorised};
 use crate::room::{Profile, Room, SLOTS, State};
 
 /// The new noise must hold still for this long.
@@ -161,8 +161,11 @@ impl Stretch {
         );
         room.add_events(lasting, &mut events);
         let old = *noise.ambience.spectrum();
+        let loudest = exp(self.log_mean[argmax(&self.log_mean)]).max(old[argmax(&old)]);
         vectorised!({
-            (0..BINS).for_each(|bin| totals[bin] = GUESS_FRAMES * exp(totals[bin]) * (old[bin] + events[bin]));
+            // Beside a band that was empty, the rise between them would overshoot.
+            let guess = |bin: usize, rise: f32| (exp(rise) * (old[bin] + events[bin])).min(loudest);
+            (0..BINS).for_each(|bin| totals[bin] = GUESS_FRAMES * guess(bin, totals[bin]));
             for (frame, _) in recent.iter().take(STEADY_FRAMES) {
                 for bin in 0..BINS {
                     totals[bin] += frame.mask[bin] * frame.noise[bin];

@@ -6,7 +6,7 @@ use crate::dsp::{BANDS, BINS, Bands, Floor, Level, MEL, Spectrum, larger, smalle
 use crate::room::{AMBIENCE, Room, SLOTS, State};
 
 /// The ratios to the floor within which the ambience is believed.
-const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.15, 2.5);
+const AMBIENCE_OVER_FLOOR: (f32, f32) = (0.3, 6.0);
 /// The ambience learns least from its loudest frames, which leaves it this many times too low.
 pub const AMBIENCE_BIAS: f32 = 1.25;
 /// An event that is less likely than this adds nothing to the estimate.

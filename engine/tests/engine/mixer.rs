@@ -31,8 +31,7 @@ fn takes() -> Vec<f32> {
 
 /// With steps, and from 16 to 27 s a fridge that is loud enough for a state.
 fn scene() -> Vec<f32> {
-    let fridge =
-        with(tones(&[173.0, 346.0, 519.0], 11.0, -29.0), &band_passed(&white_noise(7, 11.0, -24.0), 150, 700), &[0.0]);
+    let fridge = with(mains(43.0, 6, 11.0, -32.0), &band_passed(&white_noise(7, 11.0, -20.0), 100, 700), &[0.0]);
     with(with(takes(), &steps(), &STEPS_S), &fridge, &[16.0])
 }
 

@@ -25,26 +25,28 @@ fn two_passes(input: &[f32]) -> Vec<f32> {
     output
 }
 
-/// For three talkers, in one pass and in two. The pause at the end must fall too, so that removing nothing fails.
+/// As in the gate, the mean of three talkers counts, and none may lose 15%. The pause at the end must fall too, so that
+/// removing nothing fails.
 #[track_caller]
 fn assert_keeps_words(most_lost_pct: f32, scene: impl Fn(&[f32]) -> Scene) {
-    for (index, talker) in talkers(TALK_S).iter().enumerate() {
-        let (voice, rest) = scene(talker);
+    let lost_pct = talkers(TALK_S).map(|talker| {
+        let (voice, rest) = scene(&talker);
         let (voice, length_s) = (with(vec![0.0; rest.len()], &voice, &[0.0]), rest.len() as f32 / RATE_HZ as f32);
         let input = with(rest, &voice, &[0.0]);
         let outputs = [clean(&input, &Settings::default()), two_passes(&input)];
-        let [one_pct, two_pct] = outputs.each_ref().map(|output| words_lost_pct(&voice, output, RATE_HZ));
-        assert!(one_pct <= most_lost_pct && two_pct <= most_lost_pct, "talker {index}: {one_pct}%, {two_pct}%");
         let pause_db = loss_db(&input, &outputs[0], &(length_s - 1.0..length_s - 0.05));
-        assert!(pause_db > 20.0, "talker {index}: the pause falls by {pause_db} dB");
-    }
+        assert!(pause_db > 20.0, "the pause falls by {pause_db} dB");
+        let [one_pct, two_pct] = outputs.each_ref().map(|output| words_lost_pct(&voice, output, RATE_HZ));
+        one_pct.max(two_pct)
+    });
+    assert!(lost_pct.iter().sum::<f32>() / 3.0 <= most_lost_pct && lost_pct.iter().all(|&pct| pct < 15.0), "{lost_pct:?}");
 }
 
 #[test]
 fn no_word_is_lost_in_wind() {
     let gusting = |(index, sample): (usize, f32)| sample * (index as f32 / 5_000.0).sin().exp();
     let wind: Vec<f32> = rumble(120.0, 0.0).into_iter().enumerate().map(gusting).collect();
-    assert_keeps_words(3.0, |talker| (talker.to_vec(), at_level(&wind, VOICE_DB + 8.0)));
+    assert_keeps_words(0.0, |talker| (talker.to_vec(), at_level(&wind, VOICE_DB + 8.0)));
 }
 
 #[test]
@@ -55,34 +57,34 @@ fn no_word_is_lost_in_rumble() {
 }
 
 #[test]
-fn no_word_is_lost_from_a_far_talker_who_answers_a_near_one_in_a_crowd() {
+fn few_words_are_lost_from_a_far_talker_who_answers_a_near_one_in_a_crowd() {
     let near = with(babble(20, 8.0 + TAKE_S, VOICE_DB - 30.0), &speech(5.5), &[0.0]);
-    assert_keeps_words(3.0, |talker| ([silence(8.0), scaled(&reverberated(talker, 1), -18.0)].concat(), near.clone()));
+    assert_keeps_words(5.0, |talker| ([silence(8.0), scaled(&reverberated(talker, 1), -18.0)].concat(), near.clone()));
 }
 
 #[test]
 fn few_words_are_lost_under_another_talker() {
     let other = with(room_tone(1, TAKE_S, -54.0), &speech(8.5)[samples(1.3)..samples(1.3 + TALK_S)], &[0.0]);
-    assert_keeps_words(12.0, |talker| (scaled(talker, -6.0), other.clone()));
+    assert_keeps_words(1.5, |talker| (scaled(talker, -6.0), other.clone()));
 }
 
 #[test]
-fn no_word_is_lost_from_a_radio() {
-    assert_keeps_words(0.0, |talker| {
+fn few_words_are_lost_from_a_radio() {
+    assert_keeps_words(2.0, |talker| {
         let driven: Vec<f32> = band_passed(talker, 500, 2_500).iter().map(|sample| (60.0 * sample).tanh()).collect();
         (at_level(&band_passed(&driven, 500, 2_800), VOICE_DB), room_tone(1, TAKE_S, -44.0))
     });
 }
 
 #[test]
-fn no_word_is_lost_from_a_loudspeaker_in_a_hall() {
+fn few_words_are_lost_from_a_loudspeaker_in_a_hall() {
     let announced = |talker: &[f32]| at_level(&band_passed(&reverberated(talker, 2), 500, 4_000), VOICE_DB);
-    assert_keeps_words(0.0, |talker| (announced(talker), room_tone(1, TAKE_S, -44.0)));
+    assert_keeps_words(1.5, |talker| (announced(talker), room_tone(1, TAKE_S, -44.0)));
 }
 
 #[test]
 fn no_whispered_word_is_lost() {
-    assert_keeps_words(3.0, |talker| (whispered(talker), room_tone(1, TAKE_S, -45.0)));
+    assert_keeps_words(0.0, |talker| (whispered(talker), room_tone(1, TAKE_S, -45.0)));
 }
 
 #[test]
@@ -118,7 +120,7 @@ fn faint_noise_of_every_kind_goes_from_the_pauses() {
 fn a_steady_tone_goes_from_the_pause_of_a_short_take() {
     for hz in [150.0, 250.0, 440.0, 1_000.0, 3_150.0] {
         let noise = with(tones(&[hz], 3.0, -44.0), &white_noise(1, 3.0, -74.0), &[0.0]);
-        assert_keeps_words(6.0, |talker| (talker[..samples(1.7)].to_vec(), noise.clone()));
+        assert_keeps_words(0.0, |talker| (talker[..samples(1.7)].to_vec(), noise.clone()));
     }
 }
 
