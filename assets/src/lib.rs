@@ -6,6 +6,9 @@
 /// The `hybrid` engine's network, as safetensors.
 pub static GAIN_NET: &[u8] = include_bytes!("../gain-net.safetensors");
 
+/// The De-reverb stage that was trained on that network, as safetensors.
+pub static DEREVERB_NET: &[u8] = include_bytes!("../dereverb-net.safetensors");
+
 /// The demo's clip, as FLAC: a synthetic voice over a fan, mains hum and a phone that rings three times.
 pub static DEMO_CLIP: &[u8] = include_bytes!("../demo.flac");
 

@@ -18,6 +18,8 @@ pub type Patches<S> = Rows<S, PATCHES, WIDTH>;
 const NARROW: usize = 8;
 const WHOLE_WIDTH: usize = PATCHES * NARROW / LANES;
 const WHOLE_HIDDEN: usize = 8;
+/// Lets a finite logit reach a gain of one.
+const OVERSHOOT: f32 = 1.1;
 
 /// Rows of vectors, as they are kept between frames.
 pub type Memory<const ROWS: usize, const WIDTH: usize> = [[[f32; LANES]; WIDTH]; ROWS];
@@ -173,7 +175,7 @@ pub fn add_product<S: Simd, const N: usize>(
 
 /// The logistic function, with an error under 1e-6. It stops short of zero, so that no product turns denormal.
 #[inline(always)]
-pub fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let octaves = (x * -LOG2_E).clamp(-30.0, 30.0);
     let rounded = octaves + ROUNDER;
     let fraction = octaves - (rounded - ROUNDER);
@@ -183,6 +185,24 @@ pub fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     1.0 / (power.bitcast::<f32x16<S>>() + 1.0)
 }
 
+/// Turns logits into gains.
+#[inline(always)]
+pub fn squash<S: Simd>(simd: S, values: &mut [f32]) {
+    for vector in values.as_chunks_mut().0 {
+        (sigmoid(f32x16::load_array_ref(simd, vector)) * OVERSHOOT).min(1.0).store_array(vector);
+    }
+}
+
+/// Rows that were kept, as vectors.
+#[inline(always)]
+pub fn loaded<S: Simd, const N: usize>(simd: S, rows: &[[f32; LANES]]) -> Rows<S, PATCHES, N> {
+    let mut vectors = [[f32x16::splat(simd, 0.0); N]; PATCHES];
+    for (vector, values) in vectors.as_flattened_mut().iter_mut().zip(rows) {
+        *vector = f32x16::load_array_ref(simd, values);
+    }
+    vectors
+}
+
 /// Stored weights with `N` inputs, as the right side of [`add_product`].
 pub fn transposed<const N: usize>(tensors: &SafeTensors, name: &str) -> Memory<N, WIDTH> {
     let mut rows = [[[0.0; LANES]; WIDTH]; N];
@@ -190,6 +210,16 @@ pub fn transposed<const N: usize>(tensors: &SafeTensors, name: &str) -> Memory<N
         rows[index % N].as_flattened_mut()[index / N] = weight;
     }
     rows
+}
+
+/// Per patch, the embedding of its position and the embedding layer's bias.
+pub fn offsets(tensors: &SafeTensors) -> Memory<PATCHES, WIDTH> {
+    let mut offsets = Memory::<PATCHES, WIDTH>::default();
+    let terms = floats(tensors, "position").into_iter().zip(floats(tensors, "embed.bias").into_iter().cycle());
+    for (offset, (position, bias)) in offsets.as_flattened_mut().as_flattened_mut().iter_mut().zip(terms) {
+        *offset = position + bias;
+    }
+    offsets
 }
 
 /// A stored layer, cut into `N` by its outputs.

@@ -28,6 +28,9 @@ pub struct Quantised<const ROWS: usize, const WIDTH: usize> {
 }
 
 impl<const ROWS: usize, const WIDTH: usize> Quantised<ROWS, WIDTH> {
+    pub const ZERO: Self =
+        Self { values: [[[0; LANES]; WIDTH]; ROWS], scales: [0.0; ROWS], squared_lengths: [0.0; ROWS] };
+
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, rows: &Rows<S, ROWS, WIDTH>) -> Self {
         let (mut squared_lengths, mut scales, mut factors) = ([0.0; ROWS], [0.0; ROWS], [0.0; ROWS]);

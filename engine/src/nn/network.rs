@@ -3,97 +3,121 @@
 use std::array;
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 use safetensors::SafeTensors;
 
-use super::layers::{Memory, PATCHES, Stage, StageMemory, WIDTH, add_product, linears, sigmoid, transposed};
+use super::features::{BANDS, CHANNELS, Features, pool};
+use super::layers::{
+    Memory, PATCHES, Stage, StageMemory, WIDTH, add_product, linears, loaded, offsets, squash, transposed,
+};
 use super::linear::{LANES, Linear, Quantised};
-use super::tensors::floats;
-use crate::dsp::dot;
+use crate::dsp::{Spectrum, dot};
 
-/// The bands that it takes and gives, and the features of each.
-pub const BANDS: usize = 192;
-pub const CHANNELS: usize = 3;
 const STAGES: usize = 4;
-const PATCH_BANDS: usize = BANDS / PATCHES;
+pub(super) const PATCH_BANDS: usize = BANDS / PATCHES;
 /// What a patch sees: the features of its own bands and of half of each neighbour's.
 const WINDOW: usize = 2 * PATCH_BANDS * CHANNELS;
 /// Vectors in what a patch emits: per band, a weight for each feature and a bias.
 const HEAD_WIDTH: usize = PATCH_BANDS * (CHANNELS + 1) / LANES;
-/// A little over one, so that unity gain takes no infinite logit.
-const GREATEST_GAIN: f32 = 1.1;
 
 /// Packed once, and shared by every instance.
 static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let tensors = SafeTensors::deserialize(hushmark_assets::GAIN_NET).expect("the built-in weights are valid");
-    let mut offsets = Memory::<PATCHES, WIDTH>::default();
-    let terms = floats(&tensors, "position").into_iter().zip(floats(&tensors, "embed.bias").into_iter().cycle());
-    for (offset, (position, bias)) in offsets.as_flattened_mut().as_flattened_mut().iter_mut().zip(terms) {
-        *offset = position + bias;
-    }
     let [head] = linears(&tensors, "head");
     let stages = array::from_fn(|index| Stage::load(&tensors, index));
-    Weights { embed: transposed(&tensors, "embed.weight"), offsets, stages, head }
+    Weights { embed: transposed(&tensors, "embed.weight"), offsets: offsets(&tensors), stages, head }
 });
 
 struct Weights {
     embed: Memory<WINDOW, WIDTH>,
-    /// Per patch, the embedding of its position and the bias.
     offsets: Memory<PATCHES, WIDTH>,
     stages: [Stage; STAGES],
     head: Linear<WIDTH, HEAD_WIDTH>,
 }
 
+/// All that the network made of a frame.
+pub struct Findings {
+    pub power: [f32; BANDS],
+    pub features: [[f32; CHANNELS]; BANDS],
+    /// From 0 to 1: what leaves the voice, and its reverberation with it.
+    pub gain: [f32; BANDS],
+    /// The patches after half of the stages, and normalised after all of them.
+    pub(super) halfway: Memory<PATCHES, WIDTH>,
+    pub(super) last: Quantised<PATCHES, WIDTH>,
+}
+
 pub struct Network {
+    /// Those of the last frame.
+    pub findings: Findings,
     simd: Level,
     weights: &'static Weights,
+    features: Features,
     memory: [StageMemory; STAGES],
 }
 
 impl Network {
     pub fn new(simd: Level) -> Self {
-        Self { simd, weights: &WEIGHTS, memory: Default::default() }
+        let findings = Findings {
+            power: [0.0; BANDS],
+            features: [[0.0; CHANNELS]; BANDS],
+            gain: [0.0; BANDS],
+            halfway: Default::default(),
+            last: Quantised::ZERO,
+        };
+        Self { findings, simd, weights: &WEIGHTS, features: Features::new(), memory: Default::default() }
     }
 
     pub fn reset(&mut self) {
-        self.memory = Default::default();
+        (self.features, self.memory) = (Features::new(), Default::default());
     }
 
-    /// One frame's gain per band.
-    pub fn run(&mut self, features: &[[f32; CHANNELS]; BANDS]) -> [f32; BANDS] {
-        dispatch!(self.simd, simd => self.run_on(simd, features))
+    pub fn run(&mut self, power: &Spectrum) -> &Findings {
+        self.findings.power = pool(power);
+        self.findings.features = self.features.extract(&self.findings.power);
+        dispatch!(self.simd, simd => self.run_on(simd));
+        &self.findings
     }
 
     #[inline(always)]
-    fn run_on<S: Simd>(&mut self, simd: S, features: &[[f32; CHANNELS]; BANDS]) -> [f32; BANDS] {
+    fn run_on<S: Simd>(&mut self, simd: S) {
         let Weights { embed, offsets, stages, head } = self.weights;
+        let Findings { features, gain, halfway, last, .. } = &mut self.findings;
 
         let mut padded = [[0.0; CHANNELS]; BANDS + PATCH_BANDS];
         padded[PATCH_BANDS / 2..][..BANDS].copy_from_slice(features);
         let windows =
             array::from_fn(|patch| array::from_fn(|at| padded.as_flattened()[patch * PATCH_BANDS * CHANNELS + at]));
 
-        let mut x = [[f32x16::splat(simd, 0.0); WIDTH]; PATCHES];
-        for (vector, offsets) in x.as_flattened_mut().iter_mut().zip(offsets.as_flattened()) {
-            *vector = f32x16::load_array_ref(simd, offsets);
-        }
+        let mut x = loaded(simd, offsets.as_flattened());
         add_product(simd, &windows, embed, &mut x);
-        for (stage, memory) in stages.iter().zip(&mut self.memory) {
+        for (index, (stage, memory)) in stages.iter().zip(&mut self.memory).enumerate() {
+            if index == STAGES / 2 {
+                for (vector, values) in x.as_flattened().iter().zip(halfway.as_flattened_mut()) {
+                    vector.store_array(values);
+                }
+            }
             stage.run(simd, memory, &mut x);
         }
 
+        *last = Quantised::normalised(simd, &x);
         let mut readouts = [[[0.0; LANES]; HEAD_WIDTH]; PATCHES];
-        head.apply(simd, &Quantised::normalised(simd, &x), |patch, at, vector| {
-            vector.store_array(&mut readouts[patch][at])
-        });
+        head.apply(simd, last, |patch, at, vector| vector.store_array(&mut readouts[patch][at]));
         let readouts = readouts.as_flattened().as_flattened().as_chunks::<{ CHANNELS + 1 }>().0;
-        let mut gains = [0.0; BANDS];
-        for ((logit, [weights @ .., bias]), features) in gains.iter_mut().zip(readouts).zip(features) {
+        for ((logit, [weights @ .., bias]), features) in gain.iter_mut().zip(readouts).zip(features) {
             *logit = bias + dot(weights, features);
         }
-        for vector in gains.as_chunks_mut().0 {
-            (sigmoid(f32x16::load_array_ref(simd, vector)) * GREATEST_GAIN).store_array(vector);
-        }
-        gains
+        squash(simd, gain);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nn::features::spread;
+    use crate::nn::vector::assert_matches_python;
+
+    #[test]
+    fn gains_match_the_python_network_on_every_instruction_set() {
+        assert_matches_python("gain", Network::new, |network, power, gain| spread(&network.run(power).gain, gain));
     }
 }

@@ -26,8 +26,13 @@ def train(options: argparse.Namespace) -> None:
     from hushmark_lab.training import trainer
 
     require_new(options.weights)
-    recipe = trainer.Recipe(options.minutes, options.batch, options.rate, options.seed)
-    trainer.train(options.audio, options.weights, recipe, options.start_from)
+    recipe = trainer.Recipe(options.minutes, options.batch, options.rate, options.seed, options.compile)
+    if "first_stage" in options:
+        from hushmark_lab.training.dereverb import trainer as dereverb
+
+        dereverb.train(options.audio, options.first_stage, options.weights, recipe, options.start_from)
+    else:
+        trainer.train(options.audio, options.weights, recipe, options.start_from)
 
 
 def average(options: argparse.Namespace) -> None:
@@ -40,13 +45,13 @@ def average(options: argparse.Namespace) -> None:
 def export(options: argparse.Namespace) -> None:
     from hushmark_lab.network.export import export
 
-    export(options.weights, options.repository)
+    export(options.weights, options.dereverb, options.repository)
 
 
 def record(options: argparse.Namespace) -> None:
     from hushmark_lab.network import weights
 
-    print(json.dumps(weights.load(options.weights)[1], indent=2))
+    print(json.dumps(weights.record(options.weights), indent=2))
 
 
 def score(options: argparse.Namespace) -> None:
@@ -108,19 +113,27 @@ def setting(text: str) -> tuple[str, str]:
     return name, value
 
 
-def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser(prog="hushmark-lab", description=__doc__)
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
-
-    add = commands.add_parser("train", help="train the network on a folder of audio")
+def add_training(add: argparse.ArgumentParser, batch: int, rate: float) -> None:
     add.set_defaults(command=train)
     add.add_argument("audio", type=Path, help="folder with speech/, noise/ and rooms/")
     add.add_argument("weights", type=Path, help="new safetensors file to write")
     add.add_argument("--minutes", type=positive, required=True)
     add.add_argument("--start-from", type=Path, metavar="WEIGHTS")
-    add.add_argument("--batch", type=count, default=96, help="streams at once; 4 suits a CPU")
-    add.add_argument("--rate", type=positive, default=0.7, help="learning-rate factor")
+    add.add_argument("--batch", type=count, default=batch, help="streams at once; 4 to 8 suit a CPU")
+    add.add_argument("--rate", type=positive, default=rate, help="learning-rate factor")
     add.add_argument("--seed", type=int, default=0)
+    add.add_argument("--compile", action="store_true", help="quicker steps on a CPU; needs a C++ compiler")
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(prog="hushmark-lab", description=__doc__)
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    add_training(commands.add_parser("train", help="train the network on a folder of audio"), batch=96, rate=0.7)
+
+    add = commands.add_parser("train-dereverb", help="train the De-reverb stage on a frozen network")
+    add_training(add, batch=8, rate=0.5)
+    add.add_argument("--first-stage", type=Path, required=True, metavar="WEIGHTS", help="the network to stand on")
 
     add = commands.add_parser("average", help="average several fine-tunings of one network")
     add.set_defaults(command=average)
@@ -130,6 +143,7 @@ def parser() -> argparse.ArgumentParser:
     add = commands.add_parser("export", help="put weights and their test vector into the engine")
     add.set_defaults(command=export)
     add.add_argument("weights", type=Path)
+    add.add_argument("dereverb", type=Path, help="the De-reverb stage that was trained on those weights")
     add.add_argument("--repository", type=Path, default=Path(), help="default: the current folder")
 
     add = commands.add_parser("record", help="print the data and settings behind some weights")

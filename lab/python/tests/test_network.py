@@ -6,6 +6,7 @@ from safetensors.torch import load_file  # noqa: E402
 
 from hushmark_lab.audio import InputError  # noqa: E402
 from hushmark_lab.network import export, weights  # noqa: E402
+from hushmark_lab.network.model import GainNet  # noqa: E402
 from hushmark_lab.network.scan import scan  # noqa: E402
 from hushmark_lab.training import trainer  # noqa: E402
 
@@ -13,7 +14,7 @@ from hushmark_lab.training import trainer  # noqa: E402
 @pytest.fixture
 def shipped(repository):
     vector = load_file(repository / export.VECTOR)
-    return weights.load(repository / export.WEIGHTS)[0], vector["power"][None], vector["gain"][None]
+    return weights.load(repository / export.WEIGHTS, GainNet)[0], vector["power"][None], vector["gain"][None]
 
 
 @pytest.mark.parametrize("scale", [1, 1e-4, 1e4])
@@ -50,7 +51,7 @@ def test_fine_tuning_moves_the_weights_and_adds_to_their_record(folder, reposito
     monkeypatch.setitem(trainer.POOL_CLIPS, "cpu", 12)
     start, target = repository / export.WEIGHTS, folder / "tuned.safetensors"
     trainer.train(folder, target, trainer.Recipe(minutes=0.001, batch=1, rate=0.1), start)
-    (before, earlier), (after, runs) = weights.load(start), weights.load(target)
+    (before, earlier), (after, runs) = weights.load(start, GainNet), weights.load(target, GainNet)
     assert 0 < (after.head.weight - before.head.weight).abs().max() < 0.01
     assert runs[:-1] == earlier
     assert runs[-1]["data"]["noise"]["seconds"] == {"fans": 1}

@@ -1,4 +1,4 @@
-"""What the network sees. `engine/src/hybrid/features.rs` computes the same, frame by frame."""
+"""What the network sees. `engine/src/nn/features.rs` computes the same, frame by frame."""
 
 import torch
 from torch import Tensor, nn

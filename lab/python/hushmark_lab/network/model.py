@@ -22,6 +22,17 @@ def normalise(x: Tensor) -> Tensor:
     return F.rms_norm(x, x.shape[-1:], eps=1e-5)
 
 
+def capped_gain(logits: Tensor) -> Tensor:
+    """Capped at one, yet still able to learn there."""
+    gain = OVERSHOOT * logits.sigmoid()
+    return gain - (gain - 1).relu().detach()
+
+
+def restarted(memory: list[Tensor], cold: Tensor) -> list[Tensor]:
+    """The memory with the rows cleared where `cold` is true."""
+    return [torch.where(cold.view(-1, *[1] * (values.ndim - 1)), 0, values) for values in memory]
+
+
 class Recurrence(nn.Linear):
     """A gated linear recurrence over time: the input sets the rate, the candidate and the gate."""
 
@@ -72,37 +83,59 @@ class Block(nn.Module):
         return x + self.mix_out(F.silu(gate) * (self.mix @ values + 1)), state
 
 
-class GainNet(nn.Module):
-    """Power to gain, both [rows, frames, BINS]. Its memory carries a stream from call to call."""
+class Stages(nn.Module):
+    """What both networks are made of: an embedding of each patch, pairs of blocks, and a head."""
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: int, depth: int, outputs: int) -> None:
         super().__init__()
         self.half_products = False  # in bfloat16, for training where that is quicker
-        self.features = Features()
-        self.embed = nn.Linear(2 * PATCH * CHANNELS, WIDTH)
+        self.embed = nn.Linear(inputs, WIDTH)
         self.position = nn.Parameter(torch.randn(PATCHES, WIDTH) * 0.3)
-        self.blocks = nn.ModuleList(kind() for kind in DEPTH * [WholeSpectrum, Block])
-        self.head = nn.Linear(WIDTH, PATCH * (CHANNELS + 1))
+        self.blocks = nn.ModuleList(kind() for kind in depth * [WholeSpectrum, Block])
+        self.head = nn.Linear(WIDTH, outputs)
         self.head.weight.data *= 0.2
         self.register_buffer("spread", band_weights().T.contiguous(), persistent=False)
 
     def cold(self, rows: int) -> list[Tensor]:
         """The memory before any sound, which is all zeros."""
-        states = [self.position.new_zeros(rows, *block.state_shape) for block in self.blocks]
-        return states + self.features.cold(rows)
+        return [self.position.new_zeros(rows, *block.state_shape) for block in self.blocks]
 
-    def forward(self, power: Tensor, memory: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        features, heard = self.features(power, memory[len(self.blocks) :])
-        states = []
-        with torch.autocast(power.device.type, torch.bfloat16, enabled=self.half_products, cache_enabled=False):
-            padded = F.pad(features, (0, 0, PATCH // 2, PATCH // 2)).flatten(-2)
-            x = self.embed(padded.unfold(-1, 2 * PATCH * CHANNELS, PATCH * CHANNELS))
-            x = x + self.position.to(x.dtype)
+    def through(
+        self, inputs: Tensor, memory: list[Tensor], carried: Tensor | float = 0.0
+    ) -> tuple[list[Tensor], Tensor, list[Tensor]]:
+        """The patches after each block, what the head makes of the last, and the blocks' states.
+
+        Each patch emits the weights of a linear read-out of its own bands' features.
+        """
+        patches, states = [], []
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=self.half_products, cache_enabled=False):
+            x = self.embed(inputs)
+            x = x + self.position.to(x.dtype) + carried
             for block, before in zip(self.blocks, memory, strict=False):
                 x, state = block(x, before)
+                patches.append(x)
                 states.append(state)
-            # Each patch emits the weights of a linear read-out of its own bands' features.
-            head = self.head(normalise(x)).reshape(*features.shape[:-1], CHANNELS + 1)
-        gain = OVERSHOOT * (head[..., -1] + (head[..., :-1] * features).sum(-1)).sigmoid()
-        gain = gain - (gain - 1).relu().detach()  # capped at one, yet still able to learn there
-        return gain @ self.spread, states + heard
+            return patches, self.head(normalise(x)), states
+
+
+class GainNet(Stages):
+    """Power to gain, both [rows, frames, BINS]. Its memory carries a stream from call to call."""
+
+    def __init__(self) -> None:
+        super().__init__(2 * PATCH * CHANNELS, DEPTH, PATCH * (CHANNELS + 1))
+        self.features = Features()
+
+    def cold(self, rows: int) -> list[Tensor]:
+        return super().cold(rows) + self.features.cold(rows)
+
+    def run(self, power: Tensor, memory: list[Tensor]) -> tuple[list[Tensor], Tensor, Tensor, list[Tensor]]:
+        """The patches after each block, the features, the gain per band and the memory."""
+        features, heard = self.features(power, memory[len(self.blocks) :])
+        padded = F.pad(features, (0, 0, PATCH // 2, PATCH // 2)).flatten(-2)
+        patches, head, states = self.through(padded.unfold(-1, 2 * PATCH * CHANNELS, PATCH * CHANNELS), memory)
+        head = head.reshape(*features.shape[:-1], CHANNELS + 1)
+        return patches, features, capped_gain(head[..., -1] + (head[..., :-1] * features).sum(-1)), states + heard
+
+    def forward(self, power: Tensor, memory: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        *_, gain, memory = self.run(power, memory)
+        return gain @ self.spread, memory

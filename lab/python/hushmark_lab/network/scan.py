@@ -9,7 +9,7 @@ from torch import Tensor
 def scan(rate: Tensor, value: Tensor, first: Tensor) -> Tensor:
     """Every frame's state, from `first` on. No gradient flows back to `first`."""
     if value.is_cpu:  # the GPU's kernel keeps its own state in single precision
-        rate, value = rate.float(), value.float()
+        rate, value = rate.to(first.dtype), value.to(first.dtype)
     return _states(rate.expand_as(value).contiguous(), value.contiguous(), first.contiguous())
 
 

@@ -66,10 +66,10 @@ def read_shares(path: Path, corpora: set[str]) -> dict[str, float]:
     return shares
 
 
-def read_responses(paths: list[Path]) -> Tensor:
-    responses = torch.zeros(len(paths), ROOM_SAMPLES)
+def read_responses(paths: list[Path], length: int = ROOM_SAMPLES) -> Tensor:
+    responses = torch.zeros(len(paths), length)
     for response, path in zip(responses, paths, strict=True):
-        samples = audio.read(path)[:ROOM_SAMPLES]
+        samples = audio.read(path)[:length]
         response[: len(samples)] = torch.from_numpy(samples)
     return responses
 

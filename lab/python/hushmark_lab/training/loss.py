@@ -62,9 +62,13 @@ def voice_lost(voice: Tensor, ideal: Tensor, kept: Tensor) -> Tensor:
     return mean_where_audible(((ideal - kept) / (voice + TINY_POWER) - FORGIVEN_SHARE).relu(), voice)
 
 
+def by_word(power: Tensor) -> Tensor:
+    return F.avg_pool1d(power, WORD_FRAMES, 1) + TINY_POWER
+
+
 def words_lost(*powers: Tensor) -> Tensor:
     """How far whole syllables fall, in nepers. Unlike a share, this still has a slope where the gain is near zero."""
-    voice, ideal, kept = (F.avg_pool1d(power, WORD_FRAMES, 1) + TINY_POWER for power in powers)
+    voice, ideal, kept = map(by_word, powers)
     nepers = (KEPT_WORD_SHARE * ideal / (kept + 0.01 * ideal)).log().relu()
     return mean_where_audible(nepers * (ideal > BURIED_SHARE * voice), voice)
 
@@ -72,10 +76,10 @@ def words_lost(*powers: Tensor) -> Tensor:
 class Loss(nn.Module):
     """Gives the weighted terms, in the order of `WEIGHTS`."""
 
-    def __init__(self) -> None:
+    def __init__(self, weights: dict[str, float]) -> None:
         super().__init__()
         self.audibility, self.unclarity = Audibility(), Unclarity()
-        self.register_buffer("weights", torch.tensor(list(WEIGHTS.values())))
+        self.register_buffer("weights", torch.tensor([weights[name] for name in WEIGHTS]))
 
     def forward(self, gain: Tensor, chunk: Chunk) -> Tensor:
         output = (gain**2 * (1 - ROOM_TONE_POWER) + ROOM_TONE_POWER) * chunk.noisy

@@ -9,7 +9,8 @@ from hushmark_lab.network.spectrum import BINS
 from hushmark_lab.training import noises, voices
 from hushmark_lab.training.studio import CLIP_FRAMES, Studio
 
-Menu = dict[Callable[[Studio], Tensor], float]
+Recipe = Callable[[Studio], Tensor]
+Menu = dict[Recipe, float]
 
 VOICES: Menu = {
     voices.talk: 42,
@@ -46,29 +47,35 @@ EVENTS: Menu = {
 OPTIONAL_BANKS = {voices.outbursts: "vocal", noises.background_voices: "background"}
 
 
-def shares() -> dict[str, dict[str, float]]:
+def shares(voice_menu: Menu) -> dict[str, dict[str, float]]:
     """The menus by name, for the weights file."""
-    menus = {"voices": VOICES, "beds": BEDS, "events": EVENTS}
+    menus = {"voices": voice_menu, "beds": BEDS, "events": EVENTS}
     return {name: {recipe.__name__: share for recipe, share in menu.items()} for name, menu in menus.items()}
 
 
 class Pool:
-    """A ring of spectra [slots, CLIP_FRAMES, BINS, 2], renewed a batch at a time."""
+    """A ring of spectra [slots, CLIP_FRAMES, BINS, parts], renewed a batch at a time."""
+
+    parts = 2  # real and imaginary
 
     def __init__(self, studio: Studio, menu: Menu, batches: int) -> None:
         absent = {recipe for recipe, bank in OPTIONAL_BANKS.items() if bank not in studio.banks}
         self.menu = {recipe: share for recipe, share in menu.items() if recipe not in absent}
         self.served = dict.fromkeys(self.menu, 0.5)
         self.studio, self.next = studio, 0
-        shape = batches * studio.rows, CLIP_FRAMES, BINS, 2
-        self.clips = torch.empty(shape, dtype=torch.bfloat16, device=studio.device)
+        self.clips = torch.empty(
+            batches * studio.rows, CLIP_FRAMES, BINS, self.parts, dtype=torch.bfloat16, device=studio.device
+        )
         for _ in range(batches):
             self.renew()
+
+    def make(self, recipe: Recipe) -> Tensor:
+        return torch.view_as_real(recipe(self.studio))
 
     def renew(self) -> None:
         """Replaces the oldest clips by the recipe that is furthest behind its share."""
         recipe = min(self.menu, key=lambda recipe: self.served[recipe] / self.menu[recipe])
         self.served[recipe] += 1
-        spectra = torch.view_as_real(recipe(self.studio)).nan_to_num(0, 0, 0)
+        spectra = self.make(recipe).nan_to_num(0, 0, 0)
         self.clips[self.next : self.next + len(spectra)] = spectra
         self.next = (self.next + len(spectra)) % len(self.clips)

@@ -11,17 +11,26 @@ from torch import Tensor
 
 from hushmark_lab.network.spectrum import BIN_HZ
 from hushmark_lab.training.dice import Dice, amplitude
-from hushmark_lab.training.pools import BEDS, EVENTS, VOICES, Pool
+from hushmark_lab.training.pools import BEDS, EVENTS, Pool
 from hushmark_lab.training.studio import CLIP_FRAMES, Studio
 
 CHUNK_FRAMES = CLIP_FRAMES // 2
 RESTART_ODDS = 0.85, 0.5, 0.2, 0.04  # per chunk, for rows in turn: takes of 6 s to 2 minutes
 CUT_ODDS, NEW_TALKER_ODDS = 0.04, 0.45
-PAUSE_ODDS, STAY_PAUSED_ODDS, START_PAUSED_ODDS = 0.18, 0.7, 0.04
+START_PAUSED_ODDS = 0.04
 LOWEST_SNR_DB = -5
 WIDE_BAND = slice(round(10_000 / BIN_HZ), None)
 
 Settings = dict[str, Tensor]
+
+
+class Odds(NamedTuple):
+    """How much of the time goes to pauses and to noise."""
+
+    pause: float = 0.18
+    stay_paused: float = 0.7
+    loud_bed: float = 0.76
+    event: float = 0.5
 
 
 class Chunk(NamedTuple):
@@ -35,15 +44,17 @@ class Chunk(NamedTuple):
 
 
 class Scenes:
-    """All state changes in place, so that a CUDA graph can replay `advance` and `mix`."""
+    """All state changes in place, so that a CUDA graph can replay `advance` and `mix`.
 
-    def __init__(self, studio: Studio, rows: int, pool_batches: int) -> None:
-        self.pools = [Pool(studio, menu, pool_batches) for menu in (VOICES, BEDS, EVENTS)]
+    The first two parts of a voice's clip are the voice as it is heard, and the last two as it should come out.
+    """
+
+    def __init__(self, studio: Studio, voices: Pool, rows: int, pool_batches: int, odds: Odds) -> None:
+        self.pools = [voices, *(Pool(studio, menu, pool_batches) for menu in (BEDS, EVENTS))]
         self.voices, self.beds, self.events = (pool.clips for pool in self.pools)
-        self.dice = Dice(rows, studio.device)
+        self.dice, self.odds = Dice(rows, studio.device), odds
         self.frame = torch.arange(CHUNK_FRAMES, device=studio.device)[None]
-        odds = torch.tensor(RESTART_ODDS, device=studio.device)
-        self.restart_odds = odds.repeat(rows)[:rows, None]
+        self.restart_odds = torch.tensor(RESTART_ODDS, device=studio.device).repeat(rows)[:rows, None]
         self.now = self.draw_take() | self.draw_talker()
         self.now |= self.draw_place() | self.draw_chunk(self.dice.chance(1))
 
@@ -76,9 +87,9 @@ class Scenes:
             "second_bed": dice.index(len(self.beds)),
             "event": dice.index(len(self.events)),
             "noise_at": dice.index(CLIP_FRAMES) * dice.chance(0.15),  # frame 0 holds the step of a cold start
-            "snr_db": torch.where(dice.chance(0.76), dice.uniform(-2, 23), dice.uniform(20, 42)),
+            "snr_db": torch.where(dice.chance(self.odds.loud_bed), dice.uniform(-2, 23), dice.uniform(20, 42)),
             "second_gain": dice.spread(0.1, 1) * dice.chance(0.5),
-            "event_gain": amplitude(dice.uniform(-15, 6)) * dice.chance(0.5),
+            "event_gain": amplitude(dice.uniform(-15, 6)) * dice.chance(self.odds.event),
             "noise_colour": dice.equaliser(3) * (dice.hz <= top_hz) * dice.chance(0.9),
             "gain_db": dice.uniform(-18, 18),
         }
@@ -87,7 +98,7 @@ class Scenes:
         """Whether anyone speaks, and whether the chunk opens on dithered silence or on a blast of noise."""
         dice = self.dice
         paused = self.now.get("paused", cold)
-        odds = torch.where(paused, STAY_PAUSED_ODDS, PAUSE_ODDS)
+        odds = torch.where(paused, self.odds.stay_paused, self.odds.pause)
         return {
             "cold": cold,
             "paused": dice.chance(torch.where(cold, START_PAUSED_ODDS, odds)),
@@ -133,8 +144,9 @@ class Scenes:
         event_gain = now["event_gain"] * amplitude(-voice_db).clamp(max=1.5)
         noise = noise + play(self.events, "event", "noise_at") * per_bin(event_gain)
 
-        clean = voice * per_bin(now["voice_colour"] * now["channel"])
-        noisy = clean + noise * per_bin(now["noise_colour"] * now["channel"])
+        voice = voice * per_bin(now["voice_colour"] * now["channel"])
+        heard, clean = voice[..., :2], voice[..., -2:]
+        noisy = heard + noise * per_bin(now["noise_colour"] * now["channel"])
         noisy = noisy + torch.randn_like(noisy) * per_bin(now["dither"])
         scale = amplitude(now["gain_db"] + voice_db + now["lead_db"] * leading) ** 2
         powers = ((a * b).sum(-1) for a, b in ((noisy, noisy), (clean, clean), (noisy, clean)))

@@ -20,6 +20,7 @@ CLIP_FRAMES = 640
 CLIP_SAMPLES = CLIP_FRAMES * HOP
 CLIP_S = CLIP_SAMPLES / RATE
 DIRECT_S = 0.0035  # of a response, which starts 1 ms before its direct sound
+TRANSFORM_STEP = 1 << 16  # small multiples of this are quick to transform
 ACTIVE_SHARE = 0.02  # of a clip's mean power: quieter frames do not count towards its level
 
 
@@ -120,15 +121,19 @@ class Studio(Dice):
         whole = torch.fft.rfft(samples)
         curve = F.interpolate(self.equaliser(depth_db, tilt_db)[:, None], whole.shape[1], None, "linear", True)
         spectrum = stft(torch.fft.irfft(whole * curve[:, 0]))
-        power = power_of(spectrum).sum(-1)
-        active = power > power.mean(1, keepdim=True) * ACTIVE_SHARE
-        level = (power * active).sum(1) / active.sum(1).clamp(min=1)
-        return spectrum * (level + 1e-9).rsqrt()[:, None, None]
+        return spectrum * active_power(spectrum).rsqrt()
+
+
+def active_power(spectrum: Tensor) -> Tensor:
+    """[rows, 1, 1]: the mean power of the frames that sound."""
+    power = power_of(spectrum).sum(-1)
+    active = power > power.mean(1, keepdim=True) * ACTIVE_SHARE
+    return ((power * active).sum(1) / active.sum(1).clamp(min=1) + 1e-9)[:, None, None]
 
 
 def convolved(samples: Tensor, response: Tensor) -> Tensor:
-    size = 1 << (CLIP_SAMPLES + ROOM_SAMPLES).bit_length()
-    return torch.fft.irfft(torch.fft.rfft(samples, size) * torch.fft.rfft(response, size))[:, :CLIP_SAMPLES]
+    size = math.ceil((CLIP_SAMPLES + response.shape[-1]) / TRANSFORM_STEP) * TRANSFORM_STEP
+    return torch.fft.irfft(torch.fft.rfft(samples, size) * torch.fft.rfft(response, size))[..., :CLIP_SAMPLES]
 
 
 def sine(cycles: Tensor) -> Tensor:

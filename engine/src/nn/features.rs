@@ -5,7 +5,10 @@ use std::f32::consts::LOG10_E;
 use std::sync::LazyLock;
 
 use crate::dsp::{BINS, DB_PER_NEPER, HOP_S, Level, Spectrum, Triangles, exp, frames, ln, sum, vectorised};
-use crate::nn::network::{BANDS, CHANNELS};
+
+/// The bands that the networks take and give, and the features of each.
+pub const BANDS: usize = 192;
+pub const CHANNELS: usize = 3;
 
 /// Single bins up to 4 kHz, then log-spaced bands.
 const FINE_BANDS: usize = 128;
@@ -46,13 +49,7 @@ impl Features {
 
     /// Per band: log power against the running level, loudness against that level's peak, and the rise over the
     /// band's own running mean. Only the second tells a murmur in a long pause from a talker.
-    pub fn extract(&mut self, power: &Spectrum) -> [[f32; CHANNELS]; BANDS] {
-        let mut bands = [0.0; BANDS];
-        bands[..FINE_BANDS].copy_from_slice(&power[..FINE_BANDS]);
-        for ((band, pooled), width) in bands[FINE_BANDS..].iter_mut().zip(COARSE.pool(power)).zip(COARSE.widths_bins) {
-            *band = pooled / width;
-        }
-
+    pub fn extract(&mut self, bands: &[f32; BANDS]) -> [[f32; CHANNELS]; BANDS] {
         let released = |peak: f32, db_per_s: f32| peak * (-db_per_s * HOP_S / DB_PER_NEPER).exp();
         let frame_level = sum(&bands[FIRST_LEVEL_BAND..]) / (BANDS - FIRST_LEVEL_BAND) as f32 + LEAST_LEVEL;
         self.envelope = frame_level.max(released(self.envelope, ENVELOPE_RELEASE_DB_PER_S));
@@ -63,7 +60,7 @@ impl Features {
         let (scale, rate) = (1.0 / self.level.mean, 1.0 / self.level.frames.min(BAND_MEAN_FRAMES));
 
         let mut features = [[0.0; CHANNELS]; BANDS];
-        vectorised!(for ((features, power), mean_bels) in features.iter_mut().zip(&bands).zip(&mut self.mean_bels) {
+        vectorised!(for ((features, power), mean_bels) in features.iter_mut().zip(bands).zip(&mut self.mean_bels) {
             let nepers = ln(power * scale + LEAST_RELATIVE_POWER);
             let bels = nepers * LOG10_E;
             *mean_bels += rate * (bels - *mean_bels);
@@ -71,6 +68,16 @@ impl Features {
         });
         features
     }
+}
+
+/// The mean power in each band.
+pub fn pool(power: &Spectrum) -> [f32; BANDS] {
+    let mut bands = [0.0; BANDS];
+    bands[..FINE_BANDS].copy_from_slice(&power[..FINE_BANDS]);
+    for ((band, pooled), width) in bands[FINE_BANDS..].iter_mut().zip(COARSE.pool(power)).zip(COARSE.widths_bins) {
+        *band = pooled / width;
+    }
+    bands
 }
 
 /// From a value per band to one per bin.
