@@ -5,6 +5,8 @@ use crate::dsp::{DB_PER_NEPER, Spectrum, TINY_POWER, dot, ln, sum};
 
 /// Five bands from 310 Hz to 3.4 kHz.
 const EDGES_BINS: [usize; 6] = [10, 20, 34, 52, 76, 108];
+/// The share of the ambience that is taken off. Its estimate holds some reverberation, so all of it would steepen falls.
+const SUBTRACTED_SHARE: f32 = 0.5;
 /// A band's sound counts as no weaker than this share of the ambience.
 const LEAST_OVER_AMBIENCE: f32 = 0.1;
 
@@ -19,9 +21,9 @@ const REMEMBERED_FALLS: f32 = 100.0;
 /// Slow falls are cut short by the next word, and quick ones are slowed by the voice's own release, so the median
 /// goes as this power of the true time, and is this at one second. Both were fitted on measured and modelled rooms.
 const MEDIAN_EXPONENT: f32 = 0.83;
-const MEDIAN_AT_ONE_SECOND_S: f32 = 1.04;
-/// The words' own endings read as up to about 0.4 s.
-const ECHOING_S: f32 = 0.45;
+const MEDIAN_AT_ONE_SECOND_S: f32 = 1.07;
+/// The words' own endings read as up to about this.
+const ECHOING_S: f32 = 0.5;
 
 /// Measures the time in which the room's reverberation falls by 60 dB (RT60), from the speech in it.
 #[derive(Clone)]
@@ -42,7 +44,7 @@ impl DecayMeter {
         for (band, edges) in EDGES_BINS.windows(2).enumerate() {
             let [power, speech, ambience] = [power, speech, ambience].map(|bins| &bins[edges[0]..edges[1]]);
             let whole = sum(power);
-            let over_ambience = (whole / (sum(ambience) + TINY_POWER) - 1.0).max(LEAST_OVER_AMBIENCE);
+            let over_ambience = (whole / (sum(ambience) + TINY_POWER) - SUBTRACTED_SHARE).max(LEAST_OVER_AMBIENCE);
             let is_speech = dot(power, speech) > 0.5 * whole;
             if let Some(slope) = self.falls[band].follow(DB_PER_NEPER * ln(over_ambience), is_speech) {
                 self.count(slope);

@@ -3,7 +3,7 @@
 use crate::dsp::HOP_S;
 
 /// The start of a fall is the voice's own release and the loss of its direct sound, not the room.
-const SKIPPED_DB: f32 = 16.0;
+const SKIPPED_DB: f32 = 17.0;
 /// A fall is over when the level is this far over its lowest, or has not been lower for this long.
 const RISE_DB: f32 = 7.0;
 const STALL_S: f32 = 0.09;

@@ -40,7 +40,7 @@ def words_lowered(wet: Tensor, dry: Tensor, chunk: Chunk) -> Tensor:
 
 class DereverbLearner(Learner):
     frames = PIECE_FRAMES
-    loss_weights = WEIGHTS | {"words_lost": 2.0, "words_lowered": 5.0}
+    loss_weights = WEIGHTS | {"words_lost": 2.0, "audibility": 1.3, "unclarity": 6.0, "words_lowered": 7.0}
 
     def terms(self, piece: Piece) -> tuple[Tensor, list[Tensor]]:
         share, memory = self.model(piece.patches, piece.cues, restarted(self.memory, piece.chunk.cold))
