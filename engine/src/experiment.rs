@@ -12,6 +12,7 @@ thread_local! {
 
 /// A result that an experiment may change.
 #[expect(missing_docs, reason = "each variant describes its fields")]
+#[expect(clippy::large_enum_variant, reason = "one is made for each call, and never stored")]
 pub enum Stage<'a> {
     /// The bins of a frame that the likeliest state, in `slot`, learns from.
     Mask { power: &'a Spectrum, slot: usize, mask: &'a mut Spectrum },

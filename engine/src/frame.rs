@@ -37,6 +37,8 @@ pub struct Frame<'a> {
     pub reverb_share: f32,
     /// How long the room takes to decay by 60 dB, once enough words have ended to tell.
     pub decay_s: Option<f32>,
+    /// Whether that is long enough for De-reverb to be worth suggesting.
+    pub echoing: bool,
     /// Whether all channels got one gain.
     pub linked: bool,
     /// What happened to the states in this frame.

@@ -1,6 +1,5 @@
 //! What trainers and the papers' experiments must compute exactly as the engines do. It may change in any release.
 
-pub use crate::dereverb::{DecayMeter, Dereverb};
 pub use crate::dsp::bands::{BANDS, Bands};
 pub use crate::dsp::forward::IMPOSSIBLE;
 pub use crate::dsp::math::{argmax, ln};

@@ -28,7 +28,6 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-#[cfg_attr(not(feature = "lab"), allow(dead_code, unused_imports, reason = "the strip does not call it yet"))]
 mod dereverb;
 mod dsp;
 mod enhance;

@@ -1,5 +1,6 @@
-//! One frame of one channel, or of linked ones, from its power to its gains: enhance, track, mix.
+//! One frame of one channel, or of linked ones, from its power to its gains: enhance, track, de-reverb, mix.
 
+use crate::dereverb::{DecayMeter, Dereverb};
 use crate::dsp::{BINS, Spectrum, TINY_POWER, dot, sum, vectorised};
 use crate::enhance::{self, Enhanced, Enhancer};
 use crate::mix::{Mixer, Parts};
@@ -16,6 +17,11 @@ pub struct Strip {
     pub heard: bool,
     /// Whether the room's ambience is this strip's.
     pub leads: bool,
+    /// It outlasts a reset, since it changes no sound and needs many words.
+    pub decay: DecayMeter,
+    dereverb: Dereverb,
+    /// Whether that has had every frame since its reset. At 0% it has none.
+    dereverb_runs: bool,
     /// In the order of [`Engine::ALL`].
     enhancers: [Box<dyn Enhancer>; Engine::ALL.len()],
     /// That of the last frame, or `None` after a reset.
@@ -26,7 +32,9 @@ impl Strip {
     pub fn new(live_bins: usize) -> Self {
         let enhanced = Enhanced { gain: [0.0; BINS], report: SpeechReport::NONE };
         let (tracker, enhancers) = (Tracker::new(live_bins), enhance::all());
-        Self { tracker, mixer: Mixer::new(), enhanced, heard: false, leads: false, enhancers, engine: None }
+        let (mixer, decay, dereverb) = (Mixer::new(), DecayMeter::new(), Dereverb::new());
+        let (heard, leads, dereverb_runs, engine) = Default::default();
+        Self { tracker, mixer, enhanced, heard, leads, decay, dereverb, dereverb_runs, enhancers, engine }
     }
 
     pub fn reset(&mut self, room: &Room) {
@@ -47,22 +55,28 @@ impl Strip {
         if self.engine.replace(engine) != Some(engine) {
             enhancer.reset();
             self.tracker.forget_recent_frames();
-            self.enhanced.report = SpeechReport::NONE;
+            (self.enhanced.report, self.dereverb_runs) = (SpeechReport::NONE, false);
         }
         let earlier_changes = slots.changes.len();
         let sound = self.tracker.begin_frame(power, slots.room(), novelty);
         self.heard = sound.is_some();
+        let mut dry_share = None;
         if let Some(power) = sound {
             enhancer.enhance(power, &self.tracker.noise, slots.room(), &mut self.enhanced);
             let learning = Learning { adaptation_s, freeze, learn, keeps_ambience: self.leads };
             self.tracker.track(power, &mut self.enhanced.report, learning, lesson, slots);
+            self.decay.hear(power, &self.enhanced.report.speech, self.tracker.noise.ambience.spectrum());
+            if !std::mem::replace(&mut self.dereverb_runs, controls.dereverb > 0.0) && self.dereverb_runs {
+                self.dereverb.reset();
+            }
+            dry_share = self.dereverb_runs.then(|| self.dereverb.dry_share(power, enhancer.findings()));
         } else if learn {
             lesson.hear_silence();
         }
         if let Some(power) = power {
             let speech = (self.heard && !learn).then_some((&self.enhanced.gain, &self.enhanced.report.speech));
             let (tracker, room, changes) = (&self.tracker, slots.room(), &slots.changes[earlier_changes..]);
-            self.mixer.mix(&Parts { power, hum_power, speech, tracker, room, changes }, controls);
+            self.mixer.mix(&Parts { power, hum_power, speech, dry_share, tracker, room, changes }, controls);
         }
     }
 

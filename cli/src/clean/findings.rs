@@ -19,6 +19,7 @@ pub struct Findings {
     pub hum: Option<HumFound>,
     pub floor: FloorMeter,
     pub decay_s: Option<f32>,
+    pub echoing: bool,
     /// How long the channels were cleaned apart.
     pub separate_s: f64,
 }
@@ -51,7 +52,7 @@ impl Findings {
             found.level_dbfs += (f64::from(hum.level_dbfs) - found.level_dbfs) * hop_s / found.sounding_s;
         }
         self.floor.push(frame.pause_powers());
-        self.decay_s = frame.decay_s.or(self.decay_s);
+        (self.decay_s, self.echoing) = (frame.decay_s, frame.echoing);
         self.timeline.push(frame);
         self.history.iter_mut().for_each(|history| history.push(frame));
         self.chooser.iter_mut().for_each(|chooser| chooser.push(frame));

@@ -14,9 +14,6 @@ use super::selection::{Reason, Selection};
 use crate::audio::{Reader, is_standard_stream};
 use crate::console::{self, Channel, clock, counted};
 
-/// A room that decays for longer than this is heard as an echo.
-const ECHOING_S: f32 = 0.35;
-
 #[derive(Serialize)]
 pub struct FileReport {
     input: String,
@@ -178,7 +175,7 @@ impl MicrophoneReport {
                 after_dbfs: to_thousandths(floors.after_dbfs.into()),
             }),
             decay_s: microphone.findings.decay_s.map(|decay_s| to_thousandths(decay_s.into())),
-            suggests_dereverb: !microphone.mixer.dereverbs() && microphone.findings.decay_s > Some(ECHOING_S),
+            suggests_dereverb: !microphone.mixer.dereverbs() && microphone.findings.echoing,
             hum: microphone.findings.hum.map(|hum| HumReport {
                 frequency_hz: to_thousandths(hum.frequency_hz),
                 level_dbfs: to_thousandths(hum.level_dbfs),

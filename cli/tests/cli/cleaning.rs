@@ -121,3 +121,14 @@ fn the_summary_tells_of_hum_and_of_channels_cleaned_apart() {
         .map(|name| loss_db(&hum, &desk.samples(name).into_iter().step_by(2).collect::<Vec<_>>(), &(5.3..5.7)));
     assert!(removed_db > 20.0 && kept_db.abs() < 0.5, "{removed_db}, {kept_db}");
 }
+
+#[test]
+fn an_echoing_take_gets_its_decay_time_and_advice_until_that_is_taken() {
+    let desk = Desk::new();
+    let hall = (1..4).fold(speech(17.0), |sound, seed| hushmark_scenes::voices::reverberated(&sound, seed));
+    desk.write("hall.wav", float_wav(&[&with(hall, &white_noise(1, 17.0, -65.0), &[0.0])]));
+    let plain = desk.run("clean hall.wav -o plain.wav --one-pass --reduction 0");
+    assert!(plain.contains("decay    ") && plain.contains("--dereverb"), "{plain}");
+    assert!(!desk.run("clean hall.wav -o dry.wav --one-pass --reduction 0 --dereverb 100").contains("--dereverb"));
+    assert!(level_dbfs(&desk.samples("dry.wav")) < level_dbfs(&desk.samples("plain.wav")) - 1.0);
+}

@@ -4,6 +4,7 @@ mod depth;
 mod effects;
 mod keep;
 mod residual;
+mod tails;
 
 use std::array::from_fn;
 
@@ -11,6 +12,7 @@ use self::depth::Depth;
 use self::effects::Effects;
 use self::keep::Keeper;
 use self::residual::Residual;
+use self::tails::Voice;
 use crate::dsp::{BINS, Spectrum, TINY_POWER, pow, vectorised};
 use crate::framing::Gains;
 use crate::room::{AMBIENCE, Room, RoomChange, is_hum};
@@ -24,6 +26,8 @@ pub struct Parts<'a> {
     pub hum_power: f32,
     /// The gain that leaves only the speech, and the probability of speech. `None` if the frame is all noise.
     pub speech: Option<(&'a Spectrum, &'a Spectrum)>,
+    /// While De-reverb is up: the share of the speech's gain that leaves the dry voice.
+    pub dry_share: Option<&'a Spectrum>,
     pub tracker: &'a Tracker,
     pub room: &'a Room,
     /// What that tracker did to the room in this frame.
@@ -34,6 +38,8 @@ pub struct Mixer {
     /// What cleans the last frame, and what it is played with once Listen, Solo and Bypass have had their say.
     pub cleaning: Gains,
     pub played: Gains,
+    /// The share of the last frame's speech that was removed as reverberation.
+    pub reverb_share: f32,
     depth: Depth,
     residual: Residual,
     keeper: Keeper,
@@ -47,6 +53,7 @@ impl Mixer {
         Self {
             cleaning: unity,
             played: unity,
+            reverb_share: 0.0,
             depth: Depth::new(),
             residual: Residual::new(),
             keeper: Keeper::new(),
@@ -66,12 +73,20 @@ impl Mixer {
         let hum = self.depth.hum_gain().max(kept_hum(parts.room, controls));
         self.cleaning =
             if controls.reduction_db == 0.0 { Gains { bins: [1.0; BINS], hum: 1.0 } } else { Gains { bins, hum } };
+        self.reverb_share = parts.dry_share.map_or(0.0, |dry_share| {
+            let voice = Voice { power: parts.power, gain: &speech_gain, dry_share };
+            voice.take_tails(
+                controls.dereverb,
+                (parts.tracker.noise.ambience.spectrum(), &self.depth.gains),
+                &mut self.cleaning.bins,
+            )
+        });
         self.play(parts, controls);
     }
 
     /// The amplitude gain of all that is not speech.
     fn noise_gain(&mut self, parts: &Parts, speech_gain: &Spectrum, controls: &Settings) -> Spectrum {
-        let &Parts { power, hum_power, speech, tracker: Tracker { noise, .. }, room, changes } = parts;
+        let &Parts { power, hum_power, speech, tracker: Tracker { noise, .. }, room, changes, .. } = parts;
         let mut gain = self.residual.levelling_gains((power, speech_gain), noise, (room, changes), controls);
         self.depth.set(controls);
         if let Some(target_dbfs) = controls.room_tone_dbfs.filter(|_| speech.is_some()) {

@@ -46,7 +46,8 @@ impl Residual {
         let is_new_scene = |change: &RoomChange| match *change {
             RoomChange::Born { slot, .. } | RoomChange::Recalled { slot, .. } => {
                 room.state(slot).is_some_and(|state| {
-                    let loudest = (SCENE_OVER_AMBIENCE * noise.ambience.power()).max(SCENE_UNDER_SPEECH * noise.speech_level.mean);
+                    let loudest = (SCENE_OVER_AMBIENCE * noise.ambience.power())
+                        .max(SCENE_UNDER_SPEECH * noise.speech_level.mean);
                     noise.is_widely_outdone_by(state) && state.power() < loudest
                 })
             }

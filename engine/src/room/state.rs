@@ -243,7 +243,9 @@ impl State {
         let part = self.parts[argmax(&self.parts.each_ref().map(likeness))].get_or_insert(phase.profile());
         part.power = std::array::from_fn(|band| (part.power[band] + phase.bands[band]) / 2.0);
         let share = PHASE_FRAMES / (PHASE_FRAMES + self.heard_frames as f32);
-        self.reshape(|bins| bins.iter_mut().zip(&phase.spectrum).for_each(|(ours, new)| *ours += share * (new - *ours)));
+        self.reshape(|bins| {
+            bins.iter_mut().zip(&phase.spectrum).for_each(|(ours, new)| *ours += share * (new - *ours))
+        });
     }
 
     /// Takes the mean that a lesson of so many frames has heard, from 0 Hz up.

@@ -103,7 +103,10 @@ impl Trial<'_> {
     pub fn sound_that_goes_on(&self, tentative: &State, lifecycle: &Lifecycle) -> Option<usize> {
         let seeds = self.seeds();
         let is_beneath = |slot: usize| {
-            let sounds = |fit: &Fit| (if fit.likeliest.slot == slot { fit.likeliest.presence } else { fit.likeliest.beside[slot] }) >= BENEATH_LEVEL;
+            let sounds = |fit: &Fit| {
+                (if fit.likeliest.slot == slot { fit.likeliest.presence } else { fit.likeliest.beside[slot] })
+                    >= BENEATH_LEVEL
+            };
             self.noise.lasting[slot] && 2 * seeds.iter().filter(|(_, fit)| sounds(fit)).count() > seeds.len()
         };
         let (slot, last) =

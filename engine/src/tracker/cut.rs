@@ -5,7 +5,9 @@ use std::array::from_fn;
 use super::evidence::Proposal;
 use super::recent::Recent;
 use super::report::NoiseEstimate;
-use crate::dsp::{BANDS, BINS, Bands, CHANCE_VARIANCE, MEL, TINY_POWER, argmax, dot, exp, frames, sum, sum_pairs, vectorised};
+use crate::dsp::{
+    BANDS, BINS, Bands, CHANCE_VARIANCE, MEL, TINY_POWER, argmax, dot, exp, frames, sum, sum_pairs, vectorised,
+};
 use crate::room::{Profile, Room, SLOTS, State};
 
 /// The new noise must hold still for this long.

@@ -8,7 +8,7 @@ use crate::support::*;
 /// Sets a control to the next of some positions that are far apart.
 type Jump = fn(&mut Settings, usize);
 
-const JUMPS: [(&str, Jump); 17] = [
+const JUMPS: [(&str, Jump); 18] = [
     ("Bypass", |it, turn| it.bypass = turn % 2 == 1),
     ("Listen", |it, turn| it.listen = turn % 2 == 1),
     ("Solo", |it, turn| it.solo = [None, Some(0), Some(1), Some(99)][turn % 4]),
@@ -25,6 +25,7 @@ const JUMPS: [(&str, Jump); 17] = [
     ("Keep 2", |it, turn| it.keep[1] = (turn % 2) as f32),
     ("Keep Effects", |it, turn| it.keep_effects = (turn % 2) as f32),
     ("Room Tone", |it, turn| it.room_tone_dbfs = [None, Some(-30.0), Some(-90.0)][turn % 3]),
+    ("De-reverb", |it, turn| it.dereverb = (turn % 2) as f32),
     ("Curve", |it, turn| it.curve_db = [[-24.0; 6], [24.0; 6]][turn % 2]),
 ];
 /// A prime, so that the jumps fall on ever different places in a frame.
@@ -101,7 +102,15 @@ fn output_plus_listen_is_the_input_while_every_other_control_moves() {
 fn no_control_of_the_mix_changes_what_the_room_learns() {
     let noisy = with(dialogue(8.0), &ring(), &[2.0, 5.0]);
     for usual in every_engine() {
-        let other = Settings { speech_guard: 0.0, reduction_db: 48.0, keep_hum: true, listen: true, ..usual };
+        let other = Settings {
+            speech_guard: 0.0,
+            reduction_db: 48.0,
+            keep_hum: true,
+            dereverb: 1.0,
+            keep_effects: 1.0,
+            listen: true,
+            ..usual
+        };
         let [usual_room, other_room] = [usual, other].map(|settings| {
             let mut denoiser = mono();
             run(&mut denoiser, &noisy, &settings);

@@ -3,6 +3,7 @@
 mod channels;
 mod classic;
 mod controls;
+mod dereverb;
 mod frozen;
 mod hum;
 mod learn;

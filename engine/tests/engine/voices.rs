@@ -88,7 +88,10 @@ fn babble_stays_down_through_a_minute_of_pause() {
         let losses_db: Vec<f32> = starts_s.map(|start_s| loss_db(&noisy, &output, &(start_s..start_s + 5.0))).collect();
         // Of ten talkers, one may stand out and pass at first. Nothing swells back.
         let least_db = settings.reduction_db - 3.0;
-        assert!(losses_db[usize::from(talkers < 20)..].iter().all(|&db| db > least_db) && losses_db[0] > 15.0, "{talkers}: {losses_db:?}");
+        assert!(
+            losses_db[usize::from(talkers < 20)..].iter().all(|&db| db > least_db) && losses_db[0] > 15.0,
+            "{talkers}: {losses_db:?}"
+        );
     }
 }
 

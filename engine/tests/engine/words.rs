@@ -39,7 +39,10 @@ fn assert_keeps_words(most_lost_pct: f32, scene: impl Fn(&[f32]) -> Scene) {
         let [one_pct, two_pct] = outputs.each_ref().map(|output| words_lost_pct(&voice, output, RATE_HZ));
         one_pct.max(two_pct)
     });
-    assert!(lost_pct.iter().sum::<f32>() / 3.0 <= most_lost_pct && lost_pct.iter().all(|&pct| pct < 15.0), "{lost_pct:?}");
+    assert!(
+        lost_pct.iter().sum::<f32>() / 3.0 <= most_lost_pct && lost_pct.iter().all(|&pct| pct < 15.0),
+        "{lost_pct:?}"
+    );
 }
 
 #[test]

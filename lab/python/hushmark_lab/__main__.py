@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import shlex
 import sys
 from pathlib import Path
 
@@ -70,22 +69,9 @@ def score(options: argparse.Namespace) -> None:
 
 
 def check(options: argparse.Namespace) -> None:
-    from hushmark_lab.scoring import gate, report
+    from hushmark_lab.scoring import gate
 
-    clean = shlex.quote(str(options.cli)) + " clean {in} -o {out}"
-    subjects = {"VST3": systems.plugin(options.plugin, {}), "CLI": systems.command(clean)}
-    folders = dict.fromkeys(gate.SETS, options.audio) | ({"takes": options.takes} if options.takes else {})
-    results: dict[str, gate.Rows] = {subject: {} for subject in subjects}
-    for name, folder in folders.items():
-        items = list(report.items(name, folder))
-        for subject, system in subjects.items():
-            for row, figures in report.score(system, items).items():
-                results[subject][row] = figures
-                print(f"{subject:5}{report.line(row, figures)}", flush=True)
-    limits = gate.LIMITS + (gate.TAKE_LIMITS if options.takes else [])
-    missed = [f"{subject}: {miss}" for subject, rows in results.items() for miss in gate.misses(rows, limits)]
-    missed += gate.second_pass_misses(results["VST3"], results["CLI"])
-    if missed:
+    if missed := gate.check(gate.Build(options.plugin, options.cli, options.audio, options.takes)):
         sys.exit("\n".join(["the quality gate failed:", *missed]))
     print("the quality gate passed" + ("" if options.takes else ", without the real takes (--takes)"))
 
@@ -164,7 +150,7 @@ def parser() -> argparse.ArgumentParser:
     add = commands.add_parser("gate", help="fail unless the VST3 and the CLI reach every required figure")
     add.set_defaults(command=check)
     add.add_argument("audio", type=Path, help="folder of test audio")
-    add.add_argument("--takes", type=Path, help="folder with short-answer.flac and audiobook-hum.ogg")
+    add.add_argument("--takes", type=Path, help="folder with short-answer.flac, audiobook-hum.ogg and scene.flac")
     add.add_argument("--plugin", type=Path, default=Path("target/bundled/Hushmark.vst3"), metavar="BUNDLE.vst3")
     add.add_argument("--cli", type=Path, default=Path("target/release/hushmark"))
 

@@ -31,11 +31,14 @@ struct Case {
     sound: fn(u32) -> Vec<f32>,
     /// What a second channel holds.
     right: Option<fn(u32) -> Vec<f32>>,
+    /// For the library.
+    settings: Settings,
 }
 
 impl Default for Case {
     fn default() -> Self {
-        Self { host: Host::Library, right: None, rate_hz: RATE_HZ, block_samples: 512, instances: 1, sound: speech }
+        let (host, settings) = (Host::Library, Settings::default());
+        Self { host, settings, right: None, rate_hz: RATE_HZ, block_samples: 512, instances: 1, sound: speech }
     }
 }
 
@@ -53,7 +56,7 @@ impl Case {
         match self.host {
             Host::Library => {
                 let mut denoiser = Denoiser::new(self.rate_hz, self.channels()).unwrap();
-                let settings = Settings { engine, ..Settings::default() };
+                let settings = Settings { engine, ..self.settings };
                 Box::new(move |block| denoiser.process(block, &settings))
             }
             Host::Clap => clap(Track::playing(engine, self.rate_hz, self.channels())),
@@ -105,7 +108,10 @@ fn variations() -> Vec<(String, Case)> {
     add("true stereo", Case { right: Some(speech_in_other_noise), ..usual });
     add("two unrelated channels", Case { right: Some(|rate_hz| sounds::busy(DURATION_S, rate_hz, 1)), ..usual });
     add("mains buzz", Case { sound: speech_in_buzz, ..usual });
-    for block_samples in [32, 64, 256, 4096] {
+    add("De-reverb", Case { settings: Settings { dereverb: 1.0, ..usual.settings }, ..usual });
+    let mixing = Settings { keep_effects: 1.0, room_tone_dbfs: Some(-60.0), curve_db: [3.0; 6], ..usual.settings };
+    add("Keep Effects, Room Tone and curve", Case { settings: mixing, ..usual });
+    for block_samples in [32, 4096] {
         add(&format!("blocks of {block_samples}"), Case { block_samples, ..usual });
     }
     add("32 instances, each", Case { instances: 32, ..usual });

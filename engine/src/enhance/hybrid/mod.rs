@@ -2,8 +2,8 @@
 
 use fearless_simd::Level;
 
-use super::{Enhanced, Enhancer};
-use crate::dsp::{Spectrum, vectorised};
+use super::enhancer::{Enhanced, Enhancer};
+use crate::dsp::{Spectrum, frames, vectorised};
 use crate::nn::features::spread;
 use crate::nn::network::{Findings, Network};
 use crate::room::Room;
@@ -11,20 +11,17 @@ use crate::tracker::NoiseEstimate;
 
 /// The network was trained to stand on a room tone, and does not bother to push noise far under this gain.
 const TRAINED_FLOOR: f32 = 0.09;
+/// With no past to judge by, it is unsure of a word that is under way. For this long, doubt goes to the voice.
+const UNSURE_FRAMES: f32 = frames(0.08);
 
 pub struct Hybrid {
     network: Network,
+    age_frames: f32,
 }
 
 impl Hybrid {
     pub fn new(simd: Level) -> Self {
-        Self { network: Network::new(simd) }
-    }
-
-    /// What the network made of the last frame, so that De-reverb need not run it again.
-    #[expect(dead_code, reason = "the strip does not call De-reverb yet")]
-    pub fn findings(&self) -> &Findings {
-        &self.network.findings
+        Self { network: Network::new(simd), age_frames: 0.0 }
     }
 }
 
@@ -41,9 +38,18 @@ impl Enhancer for Hybrid {
             let with_floor = (wiener * wiener * (1.0 - floor * floor) + floor * floor).sqrt();
             *gain = ((with_floor - floor) / (1.0 - floor)).clamp(0.0, 1.0);
         });
+        if self.age_frames < UNSURE_FRAMES {
+            self.age_frames += 1.0;
+            output.gain.iter_mut().for_each(|gain| *gain *= 2.0 - *gain);
+        }
+    }
+
+    fn findings(&self) -> Option<&Findings> {
+        Some(&self.network.findings)
     }
 
     fn reset(&mut self) {
         self.network.reset();
+        self.age_frames = 0.0;
     }
 }

@@ -1,9 +1,15 @@
-"""The figures that a build must reach at its default settings, as the VST3 and as `hushmark clean`."""
+"""The figures that a build must reach at its defaults, as the VST3 and as `hushmark clean`; and with De-reverb and Keep."""
 
 import math
+import shlex
+from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
 
+from hushmark_lab.scoring import mixer, report, systems
 from hushmark_lab.scoring.items import Figures
 
 SETS = ["voices", "faint", "dry", "sibilants", "tones", "blasts", "channels"]
@@ -39,6 +45,62 @@ LIMITS = [
     Limit("real", "dnsmos_ovrl", least=2.87),
 ]
 TAKE_LIMITS = [Limit("takes/short-answer", "lost_db", most=6), Limit("takes/audiobook-hum", "line_db", least=20)]
+DEREVERB_SETS = ["echo", "dry"]
+DEREVERB_LIMITS = [
+    Limit("echo/measured", "pesq", least=2.05),
+    Limit("echo/measured", "stoi", least=0.89),
+    Limit("dry", "pesq", least=4.4),
+]
+
+
+def scene_limits(name: str) -> list[Limit]:
+    return [
+        Limit(f"{name}/keep", "worst_lost_db", most=4),
+        Limit(f"{name}/keep", "least_fridge_db", least=18),
+        Limit(f"{name}/keep", "worst_freeze_db", most=2),
+        Limit(f"{name}/keep", "worst_states", most=1.5),
+        Limit(f"{name}/effects", "worst_lost_db", most=2),
+        Limit(f"{name}/effects", "worst_music_db", most=2),
+        Limit(f"{name}/effects", "least_ambience_db", least=20),
+        Limit(f"{name}/room-tone", "worst_error_db", most=2.5),
+    ]
+
+
+MIXER_LIMITS = [*scene_limits("mixes"), Limit("mixes/fill", "worst_error_db", most=2), Limit("mixes/room", "right", least=0.9)]
+
+
+@dataclass(frozen=True)
+class Build:
+    """The programs to judge, and the folders of recordings to judge them on."""
+
+    plugin: Path
+    cli: Path
+    audio: Path
+    takes: Path | None
+
+    def score(self, job: tuple[str, str]) -> Rows:
+        subject, name = job
+        if subject == "mixer":
+            return mixer.score(self.cli, self.audio, self.takes)
+        clean = shlex.quote(str(self.cli)) + " clean {in} -o {out}" + " --dereverb 100" * (subject == "De-reverb")
+        system = systems.plugin(self.plugin, {}) if subject == "VST3" else systems.command(clean)
+        return report.score(system, report.items(name, self.takes if self.takes and name == "takes" else self.audio))
+
+
+def check(build: Build) -> list[str]:
+    """Prints every row, and gives the figures that were missed."""
+    sets = SETS + ["takes"] * bool(build.takes)
+    jobs = [("mixer", ""), *((subject, name) for name in sets for subject in ("VST3", "CLI"))]
+    jobs += [("De-reverb", name) for name in DEREVERB_SETS]
+    results: dict[str, Rows] = defaultdict(dict)
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        for (subject, _), rows in zip(jobs, pool.map(build.score, jobs), strict=True):
+            results[subject] |= rows
+            print("\n".join(f"{subject:10}{report.line(row, figures)}" for row, figures in rows.items()), flush=True)
+    limits = dict.fromkeys(["VST3", "CLI"], LIMITS + TAKE_LIMITS * bool(build.takes))
+    limits |= {"De-reverb": DEREVERB_LIMITS, "mixer": MIXER_LIMITS + scene_limits("scene") * bool(build.takes)}
+    missed = [f"{subject}: {miss}" for subject, own in limits.items() for miss in misses(results[subject], own)]
+    return missed + list(second_pass_misses(results["VST3"], results["CLI"]))
 
 
 def misses(rows: Rows, limits: list[Limit]) -> Iterator[str]:

@@ -106,7 +106,8 @@ def fill(bench: Bench, voice: Samples, tone: Samples) -> Figures:
     lines = np.pad(at_level(voice, 0, 12).reshape(6, -1), ((0, 0), (0, 2 * RATE))).ravel()
     made, _ = bench.run("tone", lines + tone, "--length", "30")
     wanted, got = thirds(tone), thirds(made)
-    errors_db = 10 * np.log10(got / wanted)[wanted > EMPTY_BAND_SHARE * wanted.max()]
+    heard = wanted > EMPTY_BAND_SHARE * wanted.max()
+    errors_db = 10 * np.log10(got[heard] / wanted[heard])
     return {"worst_error_db": float(np.abs(errors_db).max())}
 
 

@@ -73,7 +73,7 @@ class Scenes:
             "voice": dice.index(len(self.voices)),
             "voice_at": dice.chance(0.08) * CHUNK_FRAMES,
             "voice_colour": dice.equaliser(2),
-            "voice_db": dice.uniform(-27, 14) * dice.chance(0.35),
+            "voice_db": dice.uniform(-23, 5) * dice.chance(0.45),
         }
 
     def draw_place(self) -> Settings:

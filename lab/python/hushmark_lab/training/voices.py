@@ -91,7 +91,7 @@ def far(studio: Studio) -> Tensor:
 
 def through_a_device(studio: Studio) -> Tensor:
     """Radios, telephones and loudspeakers: narrow, often overdriven, and heard near or through a hall."""
-    band = studio.spread(150, 800), studio.spread(2000, 7000), studio.uniform(2.5, 8)
+    band = studio.spread(150, 800), studio.spread(2000, 7000), studio.spread(2.5, 24)
     samples = studio.band_passed(lines(studio), *band)
     samples = samples / (samples.std(1, keepdim=True) + 1e-9)
     driven = studio.band_passed(torch.tanh(samples * studio.spread(0.5, 12)), *band)
