@@ -1,4 +1,4 @@
-"""The figures that a build must reach at its defaults, as the VST3 and as `hushmark clean`; and with De-reverb and Keep."""
+"""The figures that a build must reach: as the VST3 and as `hushmark clean`, with De-reverb, and as a mixer."""
 
 import math
 import shlex
@@ -45,12 +45,19 @@ LIMITS = [
     Limit("real", "dnsmos_ovrl", least=2.87),
 ]
 TAKE_LIMITS = [Limit("takes/short-answer", "lost_db", most=6), Limit("takes/audiobook-hum", "line_db", least=20)]
-DEREVERB_SETS = ["echo", "dry"]
+DEREVERB_SETS = ["echo", "dry", "voices"]
 DEREVERB_LIMITS = [
     Limit("echo/measured", "pesq", least=2.05),
     Limit("echo/measured", "stoi", least=0.89),
     Limit("dry", "pesq", least=4.4),
 ]
+
+
+def dereverb_word_limits(without: Rows) -> Iterator[Limit]:
+    """Two points more than without it. A voice that is mostly reverberation is judged by its direct sound."""
+    for row in (f"voices/{kind}" for kind in WORDS_LOST_PCT):
+        figure = "direct_lost_pct" if "direct_lost_pct" in without[row] else "lost_pct"
+        yield Limit(row, figure, most=without[row][figure] + 2)
 
 
 def scene_limits(name: str) -> list[Limit]:
@@ -66,7 +73,11 @@ def scene_limits(name: str) -> list[Limit]:
     ]
 
 
-MIXER_LIMITS = [*scene_limits("mixes"), Limit("mixes/fill", "worst_error_db", most=2), Limit("mixes/room", "right", least=0.9)]
+MIXER_LIMITS = [
+    *scene_limits("mixes"),
+    Limit("mixes/fill", "worst_error_db", most=2),
+    Limit("mixes/room", "right", least=0.9),
+]
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,8 @@ def check(build: Build) -> list[str]:
             results[subject] |= rows
             print("\n".join(f"{subject:10}{report.line(row, figures)}" for row, figures in rows.items()), flush=True)
     limits = dict.fromkeys(["VST3", "CLI"], LIMITS + TAKE_LIMITS * bool(build.takes))
-    limits |= {"De-reverb": DEREVERB_LIMITS, "mixer": MIXER_LIMITS + scene_limits("scene") * bool(build.takes)}
+    limits |= {"mixer": MIXER_LIMITS + scene_limits("scene") * bool(build.takes)}
+    limits["De-reverb"] = DEREVERB_LIMITS + list(dereverb_word_limits(results["CLI"]))
     missed = [f"{subject}: {miss}" for subject, own in limits.items() for miss in misses(results[subject], own)]
     return missed + list(second_pass_misses(results["VST3"], results["CLI"]))
 

@@ -10,18 +10,23 @@ from scipy import signal
 from hushmark_lab import audio
 from hushmark_lab.audio import RATE, Samples
 from hushmark_lab.scoring.items import Figures, Item, at_level, filtered, hiss, in_room, read_all, under
-from hushmark_lab.scoring.measures import dnsmos, fidelity, ratio_db, words_lost_pct
+from hushmark_lab.scoring.measures import direct_words_lost_pct, dnsmos, fidelity, ratio_db, words_lost_pct
 
 DIRECT_SAMPLES = 168  # responses start 1 ms before the direct sound
 SETTLING_S = 3  # of a take, before the error under its words counts
 
 
-def scene(kind: str, voice: Samples, noise: Samples, others: Samples | float = 0.0) -> Item:
+def scene(
+    kind: str, voice: Samples, noise: Samples, others: Samples | float = 0.0, direct: Samples | None = None
+) -> Item:
     """The last second holds noise alone, so that removing nothing does not win."""
 
     def judge(output: Samples) -> Figures:
         lost = words_lost_pct(voice, noise, output)
-        return {"lost_pct": lost, "worst_lost_pct": lost, "pause_db": ratio_db(noise[-RATE:], output[-RATE:])}
+        figures = {"lost_pct": lost, "worst_lost_pct": lost, "pause_db": ratio_db(noise[-RATE:], output[-RATE:])}
+        if direct is not None:
+            figures["direct_lost_pct"] = direct_words_lost_pct(direct, voice, noise, output)
+        return figures
 
     return Item(f"voices/{kind}", voice + noise + others, judge)
 
@@ -44,10 +49,11 @@ def voices(folder: Path) -> Iterator[Item]:
         road = filtered(hiss(len(voice), random), "low", 120, 2) + under(voice, bed, 15)
         yield scene("rumble", voice, under(voice, road, -5))
 
-        distant = in_room(talker, response) - 0.7 * in_room(talker, response[:DIRECT_SAMPLES])
+        direct = in_room(talker, response[:DIRECT_SAMPLES])
+        distant = in_room(talker, response) - 0.7 * direct
         far = placed(distant, 18, start_s=11)
         near = np.pad(at_level(other, 0, 8), (0, len(far) - 8 * RATE))
-        yield scene("far", far, under(far, crowd, 30), near)
+        yield scene("far", far, under(far, crowd, 30), near, placed(direct, 18 + ratio_db(distant, 0.3 * direct), 11))
 
         yield scene("overlap", placed(talker, 10), under(voice, bed, 30), np.resize(placed(other, 0), len(voice)))
 
@@ -56,7 +62,7 @@ def voices(folder: Path) -> Iterator[Item]:
         yield scene("radio", radio, under(radio, bed, 20))
 
         hall = placed(filtered(in_room(talker, response[DIRECT_SAMPLES:]), "band", (500, 4000)), 0)
-        yield scene("loudspeaker", hall, under(hall, bed, 20))
+        yield scene("loudspeaker", hall, under(hall, bed, 20), direct=placed(filtered(direct, "band", (500, 4000)), 0))
 
     for kind, lowest_hz in ("whisper", 150), ("acted", 50):
         for index, take in enumerate(read_all(folder / kind)):

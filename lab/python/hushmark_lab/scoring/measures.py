@@ -66,16 +66,26 @@ def spectra(samples: Samples) -> np.ndarray:
     return signal.stft(samples, nperseg=WORD_FRAME, window="cosine")[2]
 
 
+def by_word(values: np.ndarray) -> np.ndarray:
+    totals = values.sum(0)
+    return totals[: len(totals) // FRAMES_PER_WORD * FRAMES_PER_WORD].reshape(-1, FRAMES_PER_WORD).sum(1)
+
+
+def lost_pct(words: np.ndarray, kept: np.ndarray, ideal: np.ndarray) -> float:
+    loud = words > np.percentile(words[words > 0], 95) * LOUD_WORD_SHARE
+    return 100 * float(np.mean(kept[loud] < LOST_RATIO * ideal[loud]))
+
+
 def words_lost_pct(voice: Samples, noise: Samples, output: Samples) -> float:
     """The share of the voice's loud words that come out 10 dB under what an ideal gain keeps."""
-
-    def by_word(values: np.ndarray) -> np.ndarray:
-        totals = values.sum(0)
-        return totals[: len(totals) // FRAMES_PER_WORD * FRAMES_PER_WORD].reshape(-1, FRAMES_PER_WORD).sum(1)
-
     wanted, unwanted, got = map(spectra, (voice, noise, output))
     power = abs(wanted) ** 2
     ideal = by_word(power**2 / (power + abs(unwanted) ** 2 + 1e-30))
-    kept, words = by_word((got * wanted.conj()).real), by_word(power)
-    loud = words > np.percentile(words[words > 0], 95) * LOUD_WORD_SHARE
-    return 100 * float(np.mean(kept[loud] < LOST_RATIO * ideal[loud]))
+    return lost_pct(by_word(power), by_word((got * wanted.conj()).real), ideal)
+
+
+def direct_words_lost_pct(direct: Samples, voice: Samples, noise: Samples, output: Samples) -> float:
+    """The same for the direct sound of a voice in a room. Magnitudes count, since the room has scrambled its phase."""
+    wanted, wet, unwanted, got = (abs(spectra(x)) for x in (direct, voice, noise, output))
+    words, ideal = by_word(wanted**2), by_word(wanted * wet**3 / (wet**2 + unwanted**2 + 1e-30))
+    return lost_pct(words, by_word(got * wanted), np.minimum(ideal, words))

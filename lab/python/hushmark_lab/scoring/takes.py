@@ -50,7 +50,9 @@ def scenes(folder: Path) -> Iterator[Samples]:
     voices, events = read_all(folder / "studio"), read_all(folder / "events")
     beds = steadiest(read_all(folder / "beds"), SCENES)
     for index in range(SCENES):
-        places = [at_rms(beds[(index + turn) % len(beds)], db, 2 * TAKE_S) for turn, db in enumerate(PLACES_BELOW_SPEECH_DB)]
+        places = [
+            at_rms(beds[(index + turn) % len(beds)], db, 2 * TAKE_S) for turn, db in enumerate(PLACES_BELOW_SPEECH_DB)
+        ]
         noisy = np.concatenate([places[take % 2][span(take // 2 * TAKE_S, TAKE_S)] for take in range(TAKES)])
         lines = at_level(voices[index % len(voices)], 0, len(LINES_S) * LINE_S).reshape(len(LINES_S), -1)
         for start_s, line in zip(LINES_S, lines, strict=True):
@@ -61,7 +63,9 @@ def scenes(folder: Path) -> Iterator[Samples]:
                 noisy[where] += faded(effect, 0.002)
         length = FRIDGE_S[1] * RATE
         motor = at_rms(mains(random.uniform(44, 58), 12, length, random), 0, FRIDGE_S[1])
-        fridge = motor + at_rms(filtered(hiss(length, random), "band", (100, random.uniform(500, 2000)), 2), 4, FRIDGE_S[1])
+        fridge = motor + at_rms(
+            filtered(hiss(length, random), "band", (100, random.uniform(500, 2000)), 2), 4, FRIDGE_S[1]
+        )
         noisy[span(*FRIDGE_S)] += faded(at_rms(fridge, FRIDGE_BELOW_SPEECH_DB, FRIDGE_S[1]), 0.05)
         yield noisy
 
