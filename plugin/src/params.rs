@@ -119,8 +119,8 @@ impl Default for Parameters {
                 .with_string_to_value(Arc::new(parse_room_tone)),
             curve: Settings::CURVE_HZ.map(|hz| {
                 let name = if hz < 1e3 { format!("Curve {hz} Hz") } else { format!("Curve {} kHz", hz / 1e3) };
-                let offset =
-                    FloatParam::new(name, 0.0, linear(Settings::CURVE_DB)).with_step_size(0.5).with_unit(" dB");
+                let offset = FloatParam::new(name, 0.0, linear(Settings::CURVE_DB)).with_unit(" dB");
+                let offset = offset.with_value_to_string(formatters::v2s_f32_rounded(1));
                 CurvePoint { offset: offset.with_string_to_value(Arc::new(leading_number)) }
             }),
             dereverb: percentage("De-reverb".into(), default.dereverb),

@@ -16,7 +16,7 @@ pub(crate) use self::examples::{EXAMPLE_BINS, Examples, MOST_EXAMPLES};
 pub use self::format::RoomError;
 pub use self::model::Room;
 pub(crate) use self::model::{HUM_HARMONICS, HumLines};
-pub(crate) use self::naming::{is_hum, is_tonal};
+pub(crate) use self::naming::{is_hum, is_whistle};
 pub use self::slot::{AMBIENCE, SLOTS};
 pub(crate) use self::state::{MOST_PARTS, Profile, VARIANCE_RANGE, YOUNG_FRAMES};
 pub use self::state::{Name, State, StateId};

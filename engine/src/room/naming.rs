@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::state::{Name, State};
+use super::state::{Name, Profile, State};
 use crate::dsp::{BIN_HZ, Spectrum, argmax, overlap, sum};
 
 /// A steady sinusoid fills this many bins on each side of its peak.
@@ -34,10 +34,17 @@ pub fn is_hum(state: &State, bin_hz: f32) -> bool {
     describe(state, bin_hz).starts_with("hum")
 }
 
-pub fn is_tonal(state: &State) -> bool {
+fn is_tonal(state: &State) -> bool {
     let (spectrum, peak) = (state.spectrum(), argmax(state.spectrum()));
     let is_rumble = (peak as f32 * BIN_HZ) < HUM_TOP_HZ && spectrum[0] > RUMBLE_DC_SHARE * spectrum[peak];
     !is_rumble && peaks_share(spectrum) > TONAL_SHARE
+}
+
+/// Whether it is a tone in each of its phases, which may glide. Their mean need not be.
+pub fn is_whistle(state: &State) -> bool {
+    // The lowest bands are where any thump has its power.
+    let is_narrow = |it: Profile| it.power[2..].windows(2).any(|two| two[0] + two[1] > TONAL_SHARE * sum(&it.power));
+    is_tonal(state) || state.sounds().all(is_narrow)
 }
 
 /// A word for how it behaves, and a frequency for where it lies.
@@ -52,7 +59,7 @@ pub fn describe(state: &State, bin_hz: f32) -> Name {
 
     let (kind, hz) = match (is_tonal(state), mains_hz(strongest_hz)) {
         (true, Some(mains_hz)) if !is_brief => ("hum", mains_hz),
-        (true, _) if moves => ("melody", strongest_hz),
+        _ if moves && is_whistle(state) => ("melody", strongest_hz),
         (true, _) if is_steady => ("drone", strongest_hz),
         (true, _) if is_brief => (if repeats { "beeps" } else { "beep" }, strongest_hz),
         (true, _) => ("tone", strongest_hz),

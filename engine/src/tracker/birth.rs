@@ -12,7 +12,7 @@ use super::report::{NoiseEstimate, Nominee};
 use crate::dsp::{BANDS, BINS, Bands, Spectrum, dot, frames, overlap, ramp, vectorised};
 #[cfg(feature = "lab")]
 use crate::experiment::{EXPERIMENT, Stage};
-use crate::room::{Room, State, is_tonal};
+use crate::room::{Room, State, is_whistle};
 
 /// A new state averages this many of the worst frames, down to this share of the worst misfit.
 const SEED_FRAMES: usize = 10;
@@ -113,7 +113,7 @@ impl Trial<'_> {
             self.room.events().filter(|(slot, _)| !is_beneath(*slot)).min_by_key(|(_, it)| it.idle_frames)?;
         let burst_frames = lifecycle.bursts_frames[slot];
         let is_phase =
-            || (is_tonal(last) && is_tonal(tentative)) || overlap(last.bands(), tentative.bands()) > PHASE_OVERLAP;
+            || (is_whistle(last) && is_whistle(tentative)) || overlap(last.bands(), tentative.bands()) > PHASE_OVERLAP;
         let is_alike = lifecycle.newborn_slot() == Some(slot) || (burst_frames > LEAST_BURST_FRAMES && is_phase());
         (is_alike && burst_frames > 0.0 && !last.locked).then_some(slot)
     }

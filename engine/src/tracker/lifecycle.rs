@@ -60,8 +60,6 @@ impl Lifecycle {
         }
         for (slot, burst_frames) in self.bursts_frames.iter_mut().enumerate() {
             let goes_on = slots.room.event(slot).is_some_and(|state| (state.idle_frames as f32) < UNBROKEN_FRAMES);
-            // While nothing fits, it may be that sound in a phase that its state does not know yet.
-            let goes_on = goes_on || (*burst_frames > 0.0 && noise.z > noise.novelty);
             *burst_frames = if goes_on { *burst_frames + 1.0 } else { 0.0 };
         }
         self.is_unbroken &= self.last_born.is_some_and(|slot| self.bursts_frames[slot] > 0.0);

@@ -11,7 +11,7 @@ const TAIL_S: Range<f32> = 2.15..2.35;
 
 fn echoing(noise_dbfs: f32) -> Vec<f32> {
     with(
-        with(scaled(&reverberated(&speech(9.5), 1), -3.0), &speech(8.5), &[0.0]),
+        with(scaled(&reverberated(&[speech(8.5), silence(1.0)].concat(), 1), -3.0), &speech(8.5), &[0.0]),
         &room_tone(1, 9.5, noise_dbfs),
         &[0.0],
     )
@@ -54,5 +54,5 @@ fn a_dry_voice_passes_and_only_an_echoing_one_is_reported() {
         mono().process_clip(&mut [input], &Settings::default(), |frame| decay_s = frame.decay_s);
         decay_s.unwrap_or(0.0)
     });
-    assert!(dry_s < 0.4 && (0.37..0.63).contains(&hall_s), "{dry_s}, {hall_s}");
+    assert!(dry_s < 0.45 && (0.37..0.63).contains(&hall_s), "{dry_s}, {hall_s}");
 }

@@ -147,6 +147,6 @@ fn a_voice_that_is_taken_for_noise_gets_no_state() {
     for talker in talkers(14.0) {
         let neighbour = scaled(&reverberated(&talker, 3), -12.0);
         let input = with(with(babble(8, 14.0, VOICE_DB - 18.0), &neighbour, &[0.0]), &speech(5.5), &[0.0]);
-        assert_eq!(run(&mut mono(), &input, &Settings { novelty: 1.0, ..Settings::default() }).changes, []);
+        assert_eq!(run(&mut mono(), &input, &Settings::default()).changes, []);
     }
 }

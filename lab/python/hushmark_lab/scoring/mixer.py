@@ -82,7 +82,7 @@ def keep_effects(bench: Bench, noisy: Samples, random: np.random.Generator) -> F
     output = bench.clean(whole, "--keep-effects", "100")
     scene, effects = output[len(intro) :], [where for spans in takes.effect_spans() for where in spans]
     # Until a new place has shown that it is steady, it cannot be told from an effect.
-    pauses = [span(3.4, 0.6), span(10, 0.9), span(13.4, 0.6), span(35.4, 0.6)]
+    pauses = [span(3.4, 0.55), span(10, 0.9), span(13.4, 0.55), span(35.4, 0.6)]
     return {
         "worst_lost_db": max(falls_db(noisy, scene, effects)),
         "worst_music_db": max(falls_db(whole, output, [span(start_s, 2) for start_s in (0, 2, 4)])),

@@ -15,8 +15,9 @@ LINES_S, LINE_S = (1, 6.2, 11, 15, 19.5, 25, 29, 33), 2.2
 EFFECTS_S = ((4, 22.4), 2), ((14, 32), 1)  # each one's starts, and its length
 FRIDGE_S = 17, 14
 # The pauses that hold a place's tone alone, from half a second after a cut; and those that hold the fridge too.
-TONE_SPANS = [span(0.4, 0.6), span(3.4, 0.6), span(9.5, 1.4), span(13.4, 0.6), span(35.4, 0.6)]
-FRIDGE_SPANS = [span(18.5, 0.9), span(21.9, 0.5), span(24.6, 0.4), span(27.6, 1.3)]
+# Each ends a frame or two before the next sound, which that frame holds as well.
+TONE_SPANS = [span(0.4, 0.55), span(3.4, 0.55), span(9.5, 1.4), span(13.4, 0.55), span(35.4, 0.6)]
+FRIDGE_SPANS = [span(18.5, 0.9), span(21.9, 0.45), span(24.6, 0.35), span(27.6, 1.3)]
 PLACES_BELOW_SPEECH_DB, FRIDGE_BELOW_SPEECH_DB = (28, 18), 13
 
 Spans = list[slice]

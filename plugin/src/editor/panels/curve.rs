@@ -35,7 +35,7 @@ pub fn show(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
         let is_held = response.hovered() || response.dragged();
         ui.painter().circle(centre, 4.0, if is_held { CAUTION } else { WELL }, (1.5, ink));
         if is_held || param.value() != 0.0 {
-            let label = format!("{:+} dB", param.value()).replace('-', "−");
+            let label = format!("{:+.1} dB", param.value()).replace('-', "−");
             ui.painter().text(centre + Vec2::new(0.0, REACH), Align2::CENTER_TOP, label, CAPTION, CAUTION);
         }
         response
