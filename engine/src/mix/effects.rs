@@ -122,6 +122,8 @@ impl Effects {
         self.past = [last, now];
         // The first frame is half empty, and the second has no earlier one.
         if !counts || self.heard_frames <= 3.0 {
+            // With no ambience to hold on to, an intro that has given way to talk is taken to be over.
+            self.busy_frames = (self.busy_frames - f32::from(self.calm_frames < CALM_FRAMES)).max(0.0);
             return;
         }
         let lengths = (dot(&now.peaks, &now.peaks) * dot(&earlier.peaks, &earlier.peaks)).sqrt();

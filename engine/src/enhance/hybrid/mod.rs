@@ -10,9 +10,11 @@ use crate::room::Room;
 use crate::tracker::NoiseEstimate;
 
 /// The network was trained to stand on a room tone, and does not bother to push noise far under this gain.
-const TRAINED_FLOOR: f32 = 0.09;
-/// With no past to judge by, it is unsure of a word that is under way. For this long, doubt goes to the voice.
+const TRAINED_FLOOR: f32 = 0.12;
+/// With no past to judge by, it is unsure of a word that is under way. For this long, a gain over the second
+/// figure is raised.
 const UNSURE_FRAMES: f32 = frames(0.08);
+const DOUBTFUL_GAIN: f32 = 0.3;
 
 pub struct Hybrid {
     network: Network,
@@ -40,7 +42,7 @@ impl Enhancer for Hybrid {
         });
         if self.age_frames < UNSURE_FRAMES {
             self.age_frames += 1.0;
-            output.gain.iter_mut().for_each(|gain| *gain *= 2.0 - *gain);
+            output.gain.iter_mut().for_each(|gain| *gain = gain.max(2.0 * *gain - DOUBTFUL_GAIN).min(1.0));
         }
     }
 
