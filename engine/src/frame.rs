@@ -1,6 +1,7 @@
 //! What a watcher sees of each frame.
 
 use crate::dsp::Spectrum;
+use crate::mix::PausePowers;
 use crate::room::{Room, RoomChange, SLOTS};
 use crate::tracker::Hum;
 
@@ -31,8 +32,8 @@ pub struct Frame<'a> {
     pub z: f32,
     /// The loudest mains hum in any channel, while there is one.
     pub hum: Option<Hum>,
-    /// The amplitude gain that cleans that.
-    pub hum_gain: f32,
+    /// While every channel that sounds holds only its ambience: the powers of the noisiest.
+    pub pause: Option<PausePowers>,
     /// The share of the speech's power, from 0 to 1, that is removed as reverberation.
     pub reverb_share: f32,
     /// How long the room takes to decay by 60 dB, once enough words have ended to tell.

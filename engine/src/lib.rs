@@ -53,7 +53,8 @@ mod tracker;
 
 pub use dsp::spectrum::{BINS, HOP_S, Spectrum, power_to_dbfs};
 pub use frame::Frame;
-pub use noise_floor::{FloorMeter, Floors, PausePowers};
+pub use mix::PausePowers;
+pub use noise_floor::{FloorMeter, Floors};
 pub use room::{AMBIENCE, Edit, EditError, Name, Room, RoomChange, RoomError, SLOTS, State, StateId};
 pub use settings::{Channels, Engine, Settings};
 pub use stream::{Denoiser, Error, SAMPLE_RATES_HZ};

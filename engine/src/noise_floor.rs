@@ -1,34 +1,12 @@
 //! The level of the pauses, before cleaning and after.
 
-use crate::dsp::{frames, sum, sum_pairs, vectorised};
-use crate::frame::Frame;
+use crate::dsp::frames;
+use crate::mix::PausePowers;
 
-/// A frame with less than this share of speech is part of a pause, whose start may be a fricative or an echo.
-const PAUSE_SPEECH_SHARE: f32 = 0.1;
+/// The start of a pause may be a fricative or an echo.
 const SKIPPED_FRAMES: u32 = frames(0.15) as u32;
 /// Pauses are measured in stretches of this length.
 const STRETCH_FRAMES: u32 = frames(0.25) as u32;
-
-/// The mean squares of one frame of a pause, hum included.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct PausePowers {
-    before: f32,
-    after: f32,
-}
-
-impl Frame<'_> {
-    /// `None` for silence or speech. Does not allocate.
-    pub fn pause_powers(&self) -> Option<PausePowers> {
-        let hum = self.hum.map_or(0.0, |hum| 10f32.powf(hum.level_dbfs / 10.0) / 2.0);
-        (!self.silent && self.speech_share < PAUSE_SPEECH_SHARE).then(|| {
-            vectorised!(PausePowers {
-                before: sum(self.power) + hum,
-                after: sum_pairs(self.power, self.gain, |power, gain| power * gain * gain)
-                    + hum * self.hum_gain.powi(2),
-            })
-        })
-    }
-}
 
 /// RMS levels, where a full-scale square wave is 0, as audiobook publishers measure them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +27,7 @@ pub struct FloorMeter {
 }
 
 impl FloorMeter {
-    /// Takes each frame's [`Frame::pause_powers`].
+    /// Takes each frame's [`pause`](crate::Frame::pause).
     pub fn push(&mut self, pause: Option<PausePowers>) {
         self.pause_frames = pause.map_or(0, |_| self.pause_frames.saturating_add(1));
         let Some(pause) = pause.filter(|_| self.pause_frames > SKIPPED_FRAMES) else { return };
@@ -66,7 +44,7 @@ impl FloorMeter {
         self.stretches.drain(..self.stretches.len().saturating_sub(count));
     }
 
-    /// The medians, which a door or a kept effect does not move. `None` before a quarter second of pause.
+    /// The medians, which a breath or a sound with no state does not move. `None` before a quarter second of pause.
     pub fn floors(&self) -> Option<Floors> {
         let median_dbfs = |of: fn(&PausePowers) -> f32| {
             let mut totals: Vec<f32> = self.stretches.iter().map(of).collect();

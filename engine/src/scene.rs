@@ -166,7 +166,7 @@ impl Scene {
             reverb_share: shown.mixer.reverb_share,
             decay_s: shown.decay.decay_s(),
             echoing: shown.decay.is_echoing(),
-            hum_gain: shown.mixer.cleaning.hum,
+            pause: heard().map(|(_, strip)| strip.mixer.pause).reduce(|a, b| Some(a?.max(b?))).flatten(),
             z: heard().map(|(_, strip)| strip.tracker.noise.z).reduce(f32::max).unwrap_or(0.0),
             hum: None,
             linked: self.linked,

@@ -89,8 +89,7 @@ impl Feed {
     pub fn send(&self, seen: &Frame) {
         self.send_changes(seen.changes.iter().copied());
         let frame = self.frames.fetch_add(1, Relaxed);
-        let Frame { silent, z, posterior, hum, linked, bin_hz, speech_share, reverb_share, decay_s, .. } = *seen;
-        let pause = seen.pause_powers();
+        let Frame { silent, z, posterior, hum, linked, bin_hz, speech_share, reverb_share, decay_s, pause, .. } = *seen;
         self.moments.push_with(|| Moment {
             frame,
             silent,

@@ -57,6 +57,13 @@ pub struct Args {
     pub extras: Extras,
 }
 
+impl Args {
+    /// Whether all of the output is the cleaned sound.
+    pub fn cleans_throughout(&self) -> bool {
+        self.only.is_empty() && self.except.is_empty() && !self.controls.bypass && !self.controls.writes_removed()
+    }
+}
+
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Channels {
     /// A pair is linked while it holds the same sounds, and surround or ambisonics always. Others are separate

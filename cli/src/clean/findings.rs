@@ -17,7 +17,8 @@ pub struct Findings {
     pub lesson: Option<Lesson>,
     pub warnings: Vec<&'static str>,
     pub hum: Option<HumFound>,
-    pub floor: FloorMeter,
+    /// Only if all of the output is the cleaned sound.
+    pub floor: Option<FloorMeter>,
     pub decay_s: Option<f32>,
     pub echoing: bool,
     /// How long the channels were cleaned apart.
@@ -37,7 +38,8 @@ pub struct HumFound {
 impl Findings {
     /// The next frame is the file's first again.
     pub fn restart(&mut self) {
-        (self.timeline, self.hum, self.floor, self.separate_s) = Default::default();
+        (self.timeline, self.hum, self.separate_s) = Default::default();
+        self.floor = self.floor.take().map(|_| FloorMeter::default());
         self.history.iter_mut().for_each(History::restart);
     }
 
@@ -51,7 +53,7 @@ impl Findings {
             found.frequency_hz += (f64::from(hum.frequency_hz) - found.frequency_hz) * hop_s / found.sounding_s;
             found.level_dbfs += (f64::from(hum.level_dbfs) - found.level_dbfs) * hop_s / found.sounding_s;
         }
-        self.floor.push(frame.pause_powers());
+        self.floor.iter_mut().for_each(|floor| floor.push(frame.pause));
         (self.decay_s, self.echoing) = (frame.decay_s, frame.echoing);
         self.timeline.push(frame);
         self.history.iter_mut().for_each(|history| history.push(frame));

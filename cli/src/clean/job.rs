@@ -56,6 +56,15 @@ pub fn run(job: &Job, context: &Context) -> Result<FileReport> {
     if passes == Passes::Two {
         pass(&mut reader.reopen()?, &mut microphones, context, None)?;
         for_each(&mut microphones, &mut opening_of(reader.reopen()?)?, context, Microphone::rewind);
+    } else if reader.path().is_some() && microphones.iter_mut().any(|it| it.mixer.awaits_name(it.denoiser.room())) {
+        // A state is named only after it has sounded. A rehearsal shows which will get the name, from its birth on.
+        let mut scouts = Microphone::all_in(&selection, rate_hz, args)?;
+        scouts.iter_mut().zip(&microphones).for_each(|(scout, it)| scout.denoiser.load_room(it.room()));
+        pass(&mut reader.reopen()?, &mut scouts, &Context { progress: &ProgressBar::hidden(), ..*context }, None)?;
+        for (microphone, mut scout) in microphones.iter_mut().zip(scouts) {
+            scout.finish();
+            microphone.mixer = scout.mixer;
+        }
     }
     pass(&mut reader, &mut microphones, context, Some(&mut outputs))?;
     microphones.iter_mut().for_each(Microphone::finish);

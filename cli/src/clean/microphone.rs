@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hushmark_engine::{Denoiser, Room, RoomChooser, Settings};
+use hushmark_engine::{Denoiser, FloorMeter, Room, RoomChooser, Settings};
 
 use super::args::Args;
 use super::findings::Findings;
@@ -12,6 +12,9 @@ use super::mixer::Mixer;
 use super::selection::{Group, Selection};
 use crate::lesson::Lesson;
 use crate::room::StoredRoom;
+
+/// A state that is kept by name gets its Keep this soon after its birth.
+const MIXER_STEP_SAMPLES: usize = 512;
 
 pub struct Microphone {
     pub channels: Vec<usize>,
@@ -34,7 +37,7 @@ impl Microphone {
                 channels: group.channels.clone(),
                 mixer: Mixer::new(&args.controls, group.linking),
                 denoiser: Denoiser::new(rate_hz, group.channels.len())?,
-                findings: Findings::default(),
+                findings: Findings { floor: args.cleans_throughout().then(FloorMeter::default), ..Findings::default() },
                 room_file: None,
                 lessons: args.controls.learn.iter().map(|it| samples(it.start)..samples(it.end)).collect(),
                 position: 0,
@@ -70,7 +73,7 @@ impl Microphone {
         while done < length {
             let edges = self.lessons.iter().flat_map(|lesson| [lesson.start, lesson.end]);
             let to_edges = edges.filter(|&edge| edge > self.position).map(|edge| edge - self.position);
-            let count = to_edges.fold((length - done) as u64, u64::min);
+            let count = to_edges.fold((length - done).min(MIXER_STEP_SAMPLES) as u64, u64::min);
             let learn = self.lessons.iter().any(|lesson| lesson.contains(&self.position));
             if learn && self.findings.lesson.is_none() {
                 self.findings.lesson = Some(Lesson::starting_in(self.denoiser.room()));

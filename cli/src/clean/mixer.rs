@@ -36,10 +36,16 @@ impl Mixer {
             settings.solo = follower.slots(room).first().copied();
             if settings.solo.is_none() {
                 // Until its state is born a solo is silent, as is what no reduction removes.
-                (settings.listen, settings.reduction_db) = (true, 0.0);
+                (settings.listen, settings.reduction_db, settings.dereverb) = (true, 0.0, 0.0);
             }
         }
         settings
+    }
+
+    /// Whether it waits for a name that no state of the room has.
+    pub fn awaits_name(&mut self, room: &Room) -> bool {
+        self.settings(room);
+        self.unmatched().any(|choice| matches!(choice, StateChoice::Name(_)))
     }
 
     pub fn dereverbs(&self) -> bool {

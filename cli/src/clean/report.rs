@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hushmark_engine::{AMBIENCE, StateId};
+use hushmark_engine::{AMBIENCE, FloorMeter, StateId};
 use serde::Serialize;
 
 use super::args::Args;
@@ -170,7 +170,7 @@ impl MicrophoneReport {
             channels: microphone.channels.iter().map(|channel| channel + 1).collect(),
             room: microphone.room_file.as_ref().map(|path| path.display().to_string()),
             separate_s: to_thousandths(microphone.findings.separate_s),
-            floor: microphone.findings.floor.floors().map(|floors| FloorReport {
+            floor: microphone.findings.floor.as_ref().and_then(FloorMeter::floors).map(|floors| FloorReport {
                 before_dbfs: to_thousandths(floors.before_dbfs.into()),
                 after_dbfs: to_thousandths(floors.after_dbfs.into()),
             }),

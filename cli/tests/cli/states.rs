@@ -162,6 +162,8 @@ fn a_printed_name_keeps_that_state_and_a_saved_room_keeps_it_again() {
     let summary: Value = serde_json::from_str(&desk.run("clean in.wav -o plain.wav --json")).unwrap();
     let name = summary["files"][0]["microphones"][0]["states"][1]["name"].as_str().unwrap().replace(' ', "~");
     desk.run(&format!("clean in.wav -o approved.wav --keep {name} --save-room set.room"));
+    desk.run(&format!("clean in.wav -o once.wav --keep {name} --one-pass"));
+    assert!(change_db(&desk, "once.wav", 2.4, 2.6) > -1.0, "the first beep is kept before it has its name");
     desk.run("clean in.wav -o batch.wav --room set.room --freeze");
     desk.run("clean in.wav -o overruled.wav --room set.room --keep 2=0");
     assert_eq!(listed(&desk, "keep_percent"), [0.0, 100.0]);
@@ -184,6 +186,10 @@ fn effects_room_tone_and_the_curve_reach_the_engine_and_the_floor_is_reported() 
     desk.write("pause.wav", float_wav(&[&with(white_noise(1, 8.0, -50.0), &speech(5.0), &[0.0])]));
     let summary = desk.run("clean pause.wav -o even.wav --room-tone -62");
     assert!(summary.contains("floor    -49.9 dBFS before, -62.0 after"), "{summary}");
+    assert!(!desk.run("clean pause.wav -o part.wav --only 0..1").contains("floor"));
+    let [quiet, noisy] = [with(white_noise(1, 8.0, -60.0), &speech(5.0), &[0.0]), white_noise(2, 8.0, -40.0)];
+    desk.write("pair.wav", float_wav(&[&quiet, &noisy]));
+    assert!(desk.run("clean pair.wav -o apart.wav").contains("floor    -40.0"), "the noisier channel counts");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod depth;
 mod effects;
 mod keep;
+mod pause;
 mod residual;
 mod tails;
 
@@ -11,6 +12,7 @@ use std::array::from_fn;
 use self::depth::Depth;
 use self::effects::Effects;
 use self::keep::Keeper;
+pub use self::pause::PausePowers;
 use self::residual::Residual;
 use self::tails::Voice;
 use crate::dsp::{BINS, Spectrum, TINY_POWER, pow, vectorised};
@@ -40,6 +42,8 @@ pub struct Mixer {
     pub played: Gains,
     /// The share of the last frame's speech that was removed as reverberation.
     pub reverb_share: f32,
+    /// Of the last frame, if it held only the ambience.
+    pub pause: Option<PausePowers>,
     depth: Depth,
     residual: Residual,
     keeper: Keeper,
@@ -54,6 +58,7 @@ impl Mixer {
             cleaning: unity,
             played: unity,
             reverb_share: 0.0,
+            pause: None,
             depth: Depth::new(),
             residual: Residual::new(),
             keeper: Keeper::new(),
@@ -81,6 +86,9 @@ impl Mixer {
                 &mut self.cleaning.bins,
             )
         });
+        let eventless = parts.speech.filter(|_| parts.tracker.noise.posterior[AMBIENCE] > 0.5);
+        self.pause =
+            eventless.and_then(|(_, speech)| PausePowers::of((parts.power, parts.hum_power), speech, &self.cleaning));
         self.play(parts, controls);
     }
 

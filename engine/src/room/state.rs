@@ -229,7 +229,8 @@ impl State {
         self.heard_frames = self.heard_frames.saturating_add(other.heard_frames);
         self.onsets = self.onsets.saturating_add(other.onsets);
         self.idle_frames = self.idle_frames.min(other.idle_frames);
-        self.taught |= other.taught;
+        (self.taught, self.kept, self.keep) =
+            (self.taught | other.taught, self.kept | other.kept, self.keep.max(other.keep));
         self.examples = self.examples.mixed_with(&other.examples);
         if other.renamed && !self.renamed {
             (self.name, self.renamed) = (other.name, true);

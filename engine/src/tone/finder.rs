@@ -4,7 +4,6 @@ use super::spectrum::RoomTone;
 use super::windows::Windows;
 use crate::dsp::HOP_S;
 use crate::framing::sanitised;
-use crate::room::AMBIENCE;
 use crate::settings::{Channels, Settings};
 use crate::stream::{Denoiser, Error};
 
@@ -42,7 +41,7 @@ impl ToneFinder {
         self.received += block[0].len();
         let settings = Settings { channels: Channels::Linked, ..Settings::default() };
         self.denoiser.process_watched(&mut block, &settings, |frame| {
-            let is_pause = frame.pause_powers().is_some() && frame.posterior[AMBIENCE] > 0.5;
+            let is_pause = frame.pause.is_some();
             let at = |later_s: f32| ((frame.time_s + f64::from(later_s)) * self.rate_hz) as usize;
             for (windows, next_start) in &mut self.windows {
                 *next_start = is_pause.then(|| next_start.unwrap_or(at(SKIPPED_S)));

@@ -41,10 +41,11 @@ impl RoomTone {
         // Its spectrum is of the last moment, and its first place is the mean of the last seconds.
         let (lately, mut scales) = (ambience.parts[0].map_or(*ambience.bands(), |place| place.power), [0.0; BINS]);
         MEL.spread(&from_fn(|band| AMBIENCE_BIAS * lately[band] / ambience.bands()[band]), &mut scales);
-        let mut tone = Self::mono(
-            ambience.known().iter().zip(scales).map(|(power, scale)| power * scale).collect(),
-            room.bin_hz(),
-        )?;
+        // The first bin may hold an offset, which the sine window leaks into the others by a known share.
+        let offset = (ambience.spectrum()[0] - 2.0 * ambience.spectrum()[1]).max(0.0);
+        let leaked = |bin: usize| offset / (4.0 * (bin * bin) as f32 - 1.0).powi(2) / (1.0 - 2.0 / 9.0);
+        let power = |(bin, power): (usize, &f32)| (power - leaked(bin)).max(0.0) * scales[bin];
+        let mut tone = Self::mono(ambience.known().iter().enumerate().map(power).collect(), room.bin_hz())?;
         if let Some(hum) = &room.hum {
             let line =
                 |(number, &power): (u8, &f32)| Tone { frequency_hz: f32::from(number) * hum.frequency_hz, power };

@@ -7,7 +7,7 @@ use realfft::num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use super::spectrum::{Channel, RoomTone};
-use crate::dsp::{TINY_POWER, log_distance};
+use crate::dsp::{TINY_POWER, log_distance, sum};
 
 /// Past this many windows, every other one is dropped.
 const MOST_WINDOWS: usize = 256;
@@ -45,8 +45,10 @@ impl Windows {
         // Under a Hann window, the bins' powers then sum to the mean square.
         let weight = |n: usize| (16.0f32 / 3.0).sqrt() / length as f32 * (PI * n as f32 / length as f32).sin().powi(2);
         let spectrum = |samples: &[f32]| {
+            // An offset is no part of the tone.
+            let offset = sum(&samples[..length]) / length as f32;
             let mut windowed: Vec<_> =
-                samples[..length].iter().enumerate().map(|(n, sample)| sample * weight(n)).collect();
+                samples[..length].iter().enumerate().map(|(n, sample)| (sample - offset) * weight(n)).collect();
             let mut spectrum = self.forward.make_output_vec();
             self.forward.process(&mut windowed, &mut spectrum).expect("the buffers were sized by the plan");
             spectrum

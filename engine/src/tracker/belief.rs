@@ -41,7 +41,9 @@ pub struct Likeliest {
     pub presence: f32,
     /// Per slot, the levels of the events that sound beside it.
     pub beside: [f32; SLOTS],
-    /// Of all those together.
+    /// The same for those, itself included, that have lasted long enough to lie under any new sound.
+    pub lasting: [f32; SLOTS],
+    /// Of all that sounds.
     pub proposal: Proposal,
     pub log_likelihood: f32,
 }
@@ -110,6 +112,8 @@ impl Belief {
             *stay_frames = (*stay_frames + change).clamp(0.0, 2.0 * LASTING_FRAMES);
             noise.lasting[slot] = *stay_frames >= LASTING_FRAMES;
         }
+        let level_of = |other: usize| if other == slot { likeliest.level } else { likeliest.beside[other] };
+        likeliest.lasting = from_fn(|slot| if noise.lasting[slot] { level_of(slot) } else { 0.0 });
         (likeliest, step)
     }
 

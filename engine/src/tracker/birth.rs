@@ -43,6 +43,8 @@ const LEAST_BURST_FRAMES: f32 = frames(0.5);
 const PHASE_OVERLAP: f32 = 0.6;
 /// A lasting event that is still there at this share of its mean power has not turned into anything.
 const BENEATH_LEVEL: f32 = 0.25;
+/// The levels of events are 6 dB apart, so one may be this much louder than it was taken to be.
+const LASTING_MARGIN: f32 = 2.0;
 
 /// The recent frames, on trial for a state.
 pub struct Trial<'a> {
@@ -142,16 +144,18 @@ impl Trial<'_> {
         frames
     }
 
-    /// The masked mean of the seeds, less the ambience. It stands for the median of (4.23).
+    /// The masked mean of the seeds, less the ambience and the events that lay under them. It stands for the median of (4.23).
     fn seed(&self) -> Spectrum {
         let (mut spectrum, mut weights) = ([0.0; BINS], [SEED_PRIOR_FRAMES; BINS]);
-        for (frame, _) in self.seeds() {
+        for (frame, fit) in self.seeds() {
+            let mut lasting = [0.0; BINS];
+            self.room.add_events(&fit.likeliest.lasting, &mut lasting);
             vectorised!(for bin in 0..BINS {
-                spectrum[bin] += frame.mask[bin] * frame.noise[bin];
+                spectrum[bin] += frame.mask[bin] * (frame.noise[bin] - LASTING_MARGIN * lasting[bin]);
                 weights[bin] += frame.mask[bin];
             });
         }
-        for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.over.spectrum()) {
+        for ((power, weight), ambience) in spectrum.iter_mut().zip(weights).zip(self.noise.ambience.spectrum()) {
             *power = *power / weight - ambience;
         }
         spectrum
@@ -163,11 +167,15 @@ impl Trial<'_> {
         state: &State,
         frames: impl Iterator<Item = &'a (Evidence, Fit)>,
     ) -> impl Iterator<Item = f32> {
-        let (over, profile) = (self.over.bands(), state.profile());
-        let proposals = Proposal::ambience(&self.over.profile()).with_levels(&profile);
+        let (ambience, profile) = (Proposal::ambience(&self.noise.ambience.profile()), state.profile());
+        let alone = ambience.with_levels(&profile);
         frames.map(move |(frame, fit)| {
+            let lasting = self.room.events().filter(|(slot, _)| fit.likeliest.lasting[*slot] > 0.0);
+            let over =
+                lasting.fold(ambience, |over, (slot, event)| over.with(&event.profile(), fit.likeliest.lasting[slot]));
+            let proposals = if over.power == ambience.power { alone } else { over.with_levels(&profile) };
             // Where none of it is there, a wide variance alone could explain a fall in the ambience.
-            let present = if frame.presence(over, &profile) >= ABSENT { &proposals[..] } else { &[] };
+            let present = if frame.presence(&over.power, &profile) >= ABSENT { &proposals[..] } else { &[] };
             present.iter().map(|noise| frame.log_likelihood(noise) - fit.likeliest.log_likelihood).fold(0.0, f32::max)
         })
     }

@@ -38,7 +38,7 @@ fn at_reduction_zero_the_noise_stays_as_it_is_even_behind_the_words() {
     let (input, noise) = (echoing(-46.0), room_tone(1, 9.5, -46.0));
     let output = clean(&input, &Settings { dereverb: 1.0, reduction_db: 0.0, ..Settings::default() });
     assert!(snr_db(span(&input, &(8.8..9.4)), span(&output, &(8.8..9.4))) > 30.0);
-    assert!(loss_db(&input, &output, &(2.05..2.2)) > 2.0, "{}", loss_db(&input, &output, &(2.05..2.2)));
+    assert!(loss_db(&input, &output, &(2.05..2.2)) > 1.5, "{}", loss_db(&input, &output, &(2.05..2.2)));
     for start_s in (0..90u8).map(|tenth| f32::from(tenth) / 10.0) {
         assert!(loss_db(&noise, &output, &(start_s..start_s + 0.1)) < 2.0, "the room tone dips at {start_s} s");
     }

@@ -144,9 +144,7 @@ fn room_tone_brings_every_take_to_one_level_as_far_as_reduction_allows() {
     for (reduction_db, wanted_dbfs) in [(24.0, [-62.0, -62.0]), (12.0, [-62.0, -55.8])] {
         let (mut clip, mut meter) = ([input.clone()], FloorMeter::default());
         let settings = Settings { room_tone_dbfs: Some(-62.0), reduction_db, ..Settings::default() };
-        mono().process_clip(&mut clip, &settings, |frame| {
-            meter.push(frame.pause_powers().filter(|_| frame.time_s < 9.0))
-        });
+        mono().process_clip(&mut clip, &settings, |frame| meter.push(frame.pause.filter(|_| frame.time_s < 9.0)));
         for (time_s, take) in [(0.5..1.0, 0), (9.5..10.0, 1), (20.0..21.0, 0), (27.5..28.0, 1)] {
             let level_dbfs = level_dbfs(span(&clip[0], &time_s));
             assert!((level_dbfs - wanted_dbfs[take]).abs() < 1.5, "{reduction_db} dB, {time_s:?}: {level_dbfs}");

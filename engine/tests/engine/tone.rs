@@ -44,6 +44,17 @@ fn a_fill_from_a_take_or_a_room_has_the_tone_and_its_hum_and_nothing_else() {
 }
 
 #[test]
+fn an_offset_is_no_part_of_a_fill() {
+    let take: Vec<f32> = room_tone(1, 6.0, -60.0).iter().map(|sample| sample + 0.003).collect();
+    let mut denoiser = mono();
+    run(&mut denoiser, &take, &Settings::default());
+    for made in [found(&[take]), RoomTone::of_room(denoiser.room())] {
+        let level_dbfs = level_dbfs(&fill(&made.unwrap(), 0));
+        assert!((level_dbfs + 60.0).abs() < 2.0, "{level_dbfs}");
+    }
+}
+
+#[test]
 fn a_fill_never_repeats() {
     let fill = fill(&found(&[white_noise(1, 4.0, -50.0)]).unwrap(), 0);
     let start = &fill[..256];

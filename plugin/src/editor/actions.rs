@@ -40,7 +40,14 @@ impl RoomActions<'_> {
         self.shared.rooms.lock().edit(edit)?;
         let after = self.shared.room();
         let emptied = |slot| edit == Edit::ForgetAll || before.state(slot).is_some() && after.state(slot).is_none();
-        let keep = self.release_slots(emptied);
+        let mut keep = self.release_slots(emptied);
+        // A sound that was kept stays so in the state that takes it in.
+        if let Edit::Merge { from, into } = edit
+            && let Some((percent, heir)) = before.slot_of(from).and_then(|slot| keep[slot]).zip(after.slot_of(into))
+        {
+            keep[heir] =
+                self.set_keep(heir, percent.max(self.shared.params.slots[heir].keep.unmodulated_plain_value()));
+        }
         self.remember(describe(edit, &before), before, keep);
         if edit == Edit::ForgetAll {
             *self.shared.room_name.lock() = None;

@@ -43,6 +43,16 @@ fn a_card_says_when_it_was_last_heard() {
 }
 
 #[test]
+fn a_kept_sound_stays_kept_through_a_merge() {
+    let mut rig = Rig::with_room(&ROOM);
+    automate(&rig.shared.params.slots[2].keep, 80.0);
+    rig.choose("State 3 menu", &["Merge into", "2  "]);
+    assert_eq!(rig.shared.settings().keep[1..3], [0.8, 0.0]);
+    rig.click("Undo");
+    assert_eq!(rig.shared.settings().keep[1..3], [0.0, 0.8]);
+}
+
+#[test]
 fn every_edit_is_undone_in_turn() {
     let mut rig = Rig::with_room(&ROOM);
     let mut rooms = vec![rig.room()];

@@ -82,7 +82,7 @@ pub fn print(engines: &[Engine]) {
         let changes = changes_by_callback(engine, &room, &load);
         let times_s = load.time(|| vec![clap(track_with_lesson(engine, &room))]).times_s;
         let row = |label: &str, times_s: Vec<f64>| {
-            let worst_s = times_s.iter().copied().fold(f64::NAN, f64::max);
+            let Some(worst_s) = times_s.iter().copied().reduce(f64::max) else { return };
             let (name, count) = (engine.name(), times_s.len());
             println!("| `{name}`: {label} | {count} | {:.0} | {:.1} |", 1e6 * worst_s, 100.0 * worst_s / block_s);
         };

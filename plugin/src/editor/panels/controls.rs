@@ -88,7 +88,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene, learn: &mut LearnButton) {
     divider(ui, inside.cut_bottom(2.0 * air));
 
     let small =
-        [(&params.speech_guard, SPEECH_GUARD), (&params.keep_effects, KEEP_EFFECTS), (&params.room_tone, ROOM_TONE)];
+        [(&params.speech_guard, SPEECH_GUARD), (&params.room_tone, ROOM_TONE), (&params.keep_effects, KEEP_EFFECTS)];
     for (rect, (param, help)) in inside.cut_bottom(SMALL_KNOB_HEIGHT).columns::<3>(0.0).into_iter().zip(small) {
         small_knob(ui, rect, &knob(scene, param, help));
     }

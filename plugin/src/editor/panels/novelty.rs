@@ -26,7 +26,7 @@ const HELP: &str = "The Novelty threshold. A sound that stays above it may get a
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene) {
     let mut area = paint::panel(ui.painter(), rect);
-    let row = paint::title(ui.painter(), &mut area, "Noise timeline", "Z-test above, sounding state below");
+    let row = paint::title(ui.painter(), &mut area, "Noise timeline", "Z-test above, sounding states below");
     legend(ui.painter(), row);
     area.cut_left(Y_LABELS_WIDTH - PADDING);
     let labels = area.cut_bottom(X_LABELS_HEIGHT - 4.0).translate(vec2(0.0, 3.0));
