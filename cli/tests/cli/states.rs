@@ -163,7 +163,10 @@ fn a_printed_name_keeps_that_state_and_a_saved_room_keeps_it_again() {
     let name = summary["files"][0]["microphones"][0]["states"][1]["name"].as_str().unwrap().replace(' ', "~");
     desk.run(&format!("clean in.wav -o approved.wav --keep {name} --save-room set.room"));
     desk.run(&format!("clean in.wav -o once.wav --keep {name} --one-pass"));
-    assert!(change_db(&desk, "once.wav", 2.4, 2.6) > -1.0, "the first beep is kept before it has its name");
+    assert!(
+        change_db(&desk, "once.wav", 2.55, 2.65) > -1.0,
+        "it is kept from its birth at 2.5 s, before it has a name"
+    );
     desk.run("clean in.wav -o batch.wav --room set.room --freeze");
     desk.run("clean in.wav -o overruled.wav --room set.room --keep 2=0");
     assert_eq!(listed(&desk, "keep_percent"), [0.0, 100.0]);
