@@ -36,7 +36,7 @@ pub fn show(ui: &Ui, transform: &PlotTransform, scene: &Scene) {
         ui.painter().circle(centre, 4.0, if is_held { CAUTION } else { WELL }, (1.5, ink));
         if is_held || param.value() != 0.0 {
             let label = format!("{:+.1} dB", param.value()).replace('-', "−");
-            ui.painter().text(centre + Vec2::new(0.0, REACH), Align2::CENTER_TOP, label, CAPTION, CAUTION);
+            ui.painter().text(centre - Vec2::new(0.0, REACH), Align2::CENTER_BOTTOM, label, CAPTION, CAUTION);
         }
         response
             .on_hover_and_drag_cursor(CursorIcon::ResizeVertical)
