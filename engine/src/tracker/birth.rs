@@ -39,7 +39,7 @@ const RECALL_SHARE: f32 = 0.7;
 const RECALL_OVERLAP: f32 = 0.6;
 /// A state that has been going for this long is not just standing in for the start of a new sound. Then a tone after
 /// a tone, or whatever overlaps it this much, is one of its phases.
-const LEAST_BURST_FRAMES: f32 = frames(0.5);
+const LEAST_BURST_FRAMES: f32 = frames(0.75);
 const PHASE_OVERLAP: f32 = 0.6;
 /// A lasting event that is still there at this share of its mean power has not turned into anything.
 const BENEATH_LEVEL: f32 = 0.25;
