@@ -72,10 +72,11 @@ pub fn print_command_line(engines: &[Engine]) {
 /// The network is left out: it trains in Python, for hours, on a real corpus.
 pub fn print_training() {
     let lab = build("hushmark-lab");
-    // Over a faint fan, so that no two frames of the loop are the same.
+    // At many paces and over a faint fan, so that it has sounds enough for every codeword.
     let length = samples(CORPUS_S, RATE_HZ);
     let hiss = sounds::fan(length, RATE_HZ, 1).into_iter().map(|sample| HISS_GAIN * sample);
-    let corpus: Vec<_> = sounds::voice(RATE_HZ).iter().cycle().zip(hiss).map(|(voice, hiss)| voice + hiss).collect();
+    let voices = (70..130).cycle().flat_map(|percent| sounds::voice(RATE_HZ * percent / 100));
+    let corpus: Vec<_> = voices.zip(hiss).map(|(voice, hiss)| voice + hiss).collect();
     let folder = folder_with(&corpus, CORPUS_S);
     heading(&[&format!("Training on {CORPUS_S} s of speech (one run, one thread)"), "Time, s"]);
     for command in ["codebook", "train-trended"] {
