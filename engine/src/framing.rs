@@ -53,6 +53,10 @@ pub struct Gains {
     pub hum: f32,
 }
 
+impl Gains {
+    pub const UNITY: Self = Self { bins: [1.0; BINS], hum: 1.0 };
+}
+
 /// One channel's frames.
 #[derive(Clone)]
 pub struct Stft {

@@ -250,6 +250,14 @@ fn stretch_s(text: &str) -> Result<Range<f64>, String> {
     if stretch.is_empty() { Err("it must end after it starts".into()) } else { Ok(stretch) }
 }
 
+pub fn in_samples(time_s: f64, rate_hz: u32) -> u64 {
+    (time_s * f64::from(rate_hz)).round() as u64
+}
+
+pub fn all_in_samples(stretches_s: &[Range<f64>], rate_hz: u32) -> Vec<Range<u64>> {
+    stretches_s.iter().map(|it| in_samples(it.start, rate_hz)..in_samples(it.end, rate_hz)).collect()
+}
+
 /// Seconds, minutes:seconds or hours:minutes:seconds.
 pub fn time_s(text: &str) -> Option<f64> {
     let field = |field: &str| field.trim().parse().ok().filter(|value| (0.0..f64::INFINITY).contains(value));

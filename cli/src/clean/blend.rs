@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use super::args::Args;
+use super::args::{Args, all_in_samples, in_samples};
 use super::selection::Selection;
 use crate::audio::Block;
 
@@ -22,9 +22,7 @@ pub struct Blend {
 
 impl Blend {
     pub fn new(selection: &Selection, rate_hz: u32, args: &Args) -> Self {
-        let samples = |time_s: f64| (time_s * f64::from(rate_hz)).round() as u64;
-        let all = |stretches: &[Range<f64>]| stretches.iter().map(|it| samples(it.start)..samples(it.end)).collect();
-        let (only, except): (Vec<_>, Vec<_>) = (all(&args.only), all(&args.except));
+        let (only, except) = (all_in_samples(&args.only, rate_hz), all_in_samples(&args.except, rate_hz));
         let mut edges: Vec<_> =
             only.iter().chain(&except).flat_map(|it| [it.start, it.end]).chain([0, u64::MAX]).collect();
         edges.sort_unstable();
@@ -39,7 +37,7 @@ impl Blend {
         }
         let (is_copied, writes_removed) =
             (selection.copied.iter().map(Option::is_some).collect(), args.controls.writes_removed());
-        Self { is_copied, cleaned, fade_samples: samples(FADE_S), writes_removed, position: 0 }
+        Self { is_copied, cleaned, fade_samples: in_samples(FADE_S, rate_hz), writes_removed, position: 0 }
     }
 
     /// `dry` starts at the same sample as `block`, and is no shorter.

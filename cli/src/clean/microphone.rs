@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hushmark_engine::{Denoiser, FloorMeter, Room, RoomChooser, Settings};
 
-use super::args::Args;
+use super::args::{Args, all_in_samples};
 use super::findings::Findings;
 use super::mixer::Mixer;
 use super::selection::{Group, Selection};
@@ -31,7 +31,6 @@ pub struct Microphone {
 
 impl Microphone {
     pub fn all_in(selection: &Selection, rate_hz: u32, args: &Args) -> Result<Vec<Self>> {
-        let samples = |time_s: f64| (time_s * f64::from(rate_hz)).round() as u64;
         let microphone = |group: &Group| {
             Ok(Self {
                 channels: group.channels.clone(),
@@ -39,7 +38,7 @@ impl Microphone {
                 denoiser: Denoiser::new(rate_hz, group.channels.len())?,
                 findings: Findings { floor: args.cleans_throughout().then(FloorMeter::default), ..Findings::default() },
                 room_file: None,
-                lessons: args.controls.learn.iter().map(|it| samples(it.start)..samples(it.end)).collect(),
+                lessons: all_in_samples(&args.controls.learn, rate_hz),
                 position: 0,
             })
         };

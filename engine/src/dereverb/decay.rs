@@ -31,12 +31,14 @@ pub struct DecayMeter {
     falls: [Fall; EDGES_BINS.len() - 1],
     histogram: [f32; STEPS],
     counted_falls: u32,
+    /// Read in every frame, and changed only by a fall.
+    decay_s: Option<f32>,
 }
 
 impl DecayMeter {
     /// One that has heard nothing.
     pub fn new() -> Self {
-        Self { falls: Default::default(), histogram: [0.0; STEPS], counted_falls: 0 }
+        Self { falls: Default::default(), histogram: [0.0; STEPS], counted_falls: 0, decay_s: None }
     }
 
     /// Takes a frame's power, the probability of speech in each bin, and the ambience's power.
@@ -54,6 +56,10 @@ impl DecayMeter {
 
     /// `None` until a few words have ended. It follows about the last minute of speech.
     pub fn decay_s(&self) -> Option<f32> {
+        self.decay_s
+    }
+
+    fn estimate_s(&self) -> Option<f32> {
         if self.counted_falls < LEAST_FALLS {
             return None;
         }
@@ -68,7 +74,7 @@ impl DecayMeter {
 
     /// Whether the voice has enough of a room on it for De-reverb to be worth suggesting.
     pub fn is_echoing(&self) -> bool {
-        self.decay_s().is_some_and(|decay_s| decay_s >= ECHOING_S)
+        self.decay_s.is_some_and(|decay_s| decay_s >= ECHOING_S)
     }
 
     fn count(&mut self, slope: Slope) {
@@ -78,6 +84,7 @@ impl DecayMeter {
         let step = ln(60.0 / slope.db_per_s / SHORTEST_S) / STEP_NEPERS;
         self.histogram[(step as usize).min(STEPS - 1)] += slope.length_s * slope.depth_db();
         self.counted_falls = self.counted_falls.saturating_add(1);
+        self.decay_s = self.estimate_s();
     }
 }
 

@@ -63,10 +63,9 @@ impl Depth {
     /// Raises the gains until what they leave has the power `target`. `left` is the frame's power once its events have
     /// gone down to the ambience, and `speech_gain` says where that is noise.
     pub fn level(&mut self, left: &Spectrum, speech_gain: &Spectrum, target: f32, hum_power: f32) {
-        let total =
-            MEL.pool(&vectorised!(from_fn(|bin| left[bin] * self.deepest[bin] * self.deepest[bin] + TINY_POWER)));
-        let spoken =
-            MEL.pool(&vectorised!(from_fn(|bin| left[bin] * self.deepest[bin] * self.deepest[bin] * speech_gain[bin])));
+        let lowered: Spectrum = vectorised!(from_fn(|bin| left[bin] * self.deepest[bin] * self.deepest[bin]));
+        let total = MEL.pool(&vectorised!(from_fn(|bin| lowered[bin] + TINY_POWER)));
+        let spoken = MEL.pool(&vectorised!(from_fn(|bin| lowered[bin] * speech_gain[bin])));
         let haste = ramp(
             (sum(&self.quick) / (sum(&self.slow) + TINY_POWER) + TINY_POWER).ln().abs(),
             CUT_NEPERS.0,

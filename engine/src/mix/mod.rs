@@ -53,16 +53,15 @@ pub struct Mixer {
 
 impl Mixer {
     pub const fn new() -> Self {
-        let (unity, effects) = (Gains { bins: [1.0; BINS], hum: 1.0 }, None);
         Self {
-            cleaning: unity,
-            played: unity,
+            cleaning: Gains::UNITY,
+            played: Gains::UNITY,
             reverb_share: 0.0,
             pause: None,
             depth: Depth::new(),
             residual: Residual::new(),
             keeper: Keeper::new(),
-            effects,
+            effects: None,
         }
     }
 
@@ -76,8 +75,7 @@ impl Mixer {
         let noise_gain = self.noise_gain(parts, &speech_gain, controls);
         let bins = vectorised!(from_fn(|bin| speech_gain[bin] + (1.0 - speech_gain[bin]) * noise_gain[bin]));
         let hum = self.depth.hum_gain().max(kept_hum(parts.room, controls));
-        self.cleaning =
-            if controls.reduction_db == 0.0 { Gains { bins: [1.0; BINS], hum: 1.0 } } else { Gains { bins, hum } };
+        self.cleaning = if controls.reduction_db == 0.0 { Gains::UNITY } else { Gains { bins, hum } };
         self.reverb_share = parts.dry_share.map_or(0.0, |dry_share| {
             let voice = Voice { power: parts.power, gain: &speech_gain, dry_share };
             voice.take_tails(
@@ -118,7 +116,7 @@ impl Mixer {
         // These are gains like any other, so they fade with the frames and never shift in time.
         let Gains { bins, hum } = &self.cleaning;
         if controls.bypass {
-            self.played = Gains { bins: [1.0; BINS], hum: 1.0 };
+            self.played = Gains::UNITY;
         } else if let Some(slot) = controls.solo {
             tracker.noise.share_of(slot, room, &mut self.played.bins);
             self.played.bins.iter_mut().zip(bins).for_each(|(share, gain)| *share *= 1.0 - gain);

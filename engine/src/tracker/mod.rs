@@ -146,7 +146,7 @@ impl Tracker {
         let learns = !learning.freeze && !learning.learn;
         // A state learns from a frame only once no new state has claimed it, or it would absorb every new sound.
         // This is the fixed lag of Bai, section 3.4.5.
-        if let Some((frame, fit)) = self.recent.leaving().filter(|(_, fit)| learns && !fit.learned) {
+        if learns && let Some((frame, fit)) = self.recent.leaving() {
             Update { frame, fit: &fit, memory_frames }.adapt_likeliest(&mut self.noise, &mut slots.room);
         }
         let frame = self.recent.advance();

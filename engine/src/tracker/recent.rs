@@ -66,10 +66,13 @@ impl Recent {
         &mut self.frames[self.newest].0
     }
 
-    /// The frame that the next one will push out. An event's probability in it is now known from the later frames too,
-    /// by the backward pass of (4.2).
+    /// The frame that the next one will push out, unless it has been learned from. An event's probability in it is now
+    /// known from the later frames too, by the backward pass of (4.2).
     pub fn leaving(&self) -> Option<(&Evidence, Fit)> {
-        let (frame, fit) = (self.length == RECENT_FRAMES).then(|| &self.frames[self.coming_index()])?;
+        let (frame, fit) = &self.frames[self.coming_index()];
+        if self.length < RECENT_FRAMES || fit.learned {
+            return None;
+        }
         let mut fit = *fit;
         if fit.likeliest.slot != AMBIENCE {
             let steps = self.iter().take(RECENT_FRAMES - 1).map(|(_, later)| &later.step);
